@@ -1,0 +1,3 @@
+from mantlet.cli.main import main
+
+main()

@@ -1,0 +1,11 @@
+"""The stated limits. Input past one is refused with a message; docs/threat-model.md lists them."""
+
+MIB = 1024 * 1024
+
+TEXT_CHARS = 64 * MIB
+COMMAND_CHARS = 1 * MIB
+REQUEST_BYTES = 64 * MIB
+SETTINGS_FILE_BYTES = 8 * MIB
+SHELL_NESTING = 64
+JSON_NESTING = 128
+USER_REGEX_SECONDS = 1.0

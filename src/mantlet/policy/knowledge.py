@@ -1,0 +1,40 @@
+"""What the policy is told about secrets and earlier calls. The session answers; the policy stores nothing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+
+class Sensitive(NamedTuple):
+    """A masked value, as far as a verdict needs to know it."""
+
+    id: str
+    token: str
+    """How it is written in the masked call: letters, digits and underscores only."""
+    type: str
+    label: str
+    hosts: tuple[str, ...]
+    """Where it belongs. Each stands for itself and its subdomains."""
+    programs: tuple[str, ...]
+    value: str
+
+    def __repr__(self) -> str:
+        return f"Sensitive({self.token})"
+
+
+class Knowledge(Protocol):
+    def in_text(self, masked: str) -> Sequence[Sensitive]:
+        """The values whose tokens stand in a piece of the masked call."""
+
+    def in_variable(self, name: str) -> Sequence[Sensitive]:
+        """The secrets that `$name` holds, in the environment or a `.env` file."""
+
+    def in_environment(self) -> Sequence[Sensitive]:
+        """The secrets that a dump of the environment would show."""
+
+    def in_file(self, path: str) -> Sequence[Sensitive]:
+        """The secrets in a `.env` file, or in one that received some. For a folder, those of the files below it."""
+
+    def written_by_agent(self, path: str) -> bool: ...
+
+    def contained(self) -> bool:
+        """Whether injected instructions were seen, so that calls which send data out must ask."""
