@@ -1,0 +1,1 @@
+"""Command text to a syntax tree that keeps each word's quoting. Knows nothing of policy."""
