@@ -1,0 +1,1 @@
+"""Checks on what comes in: injected instructions, plugins, packages and URLs."""
