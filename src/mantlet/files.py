@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from mantlet import limits
@@ -43,8 +44,11 @@ def make_private_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_private(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that a reader or a crash never finds half of it."""
+def write_private(path: Path, data: bytes, *, overwrite: bool = True) -> None:
+    """Put a file in place in one step, so that a reader or a crash never finds half of it.
+
+    Without `overwrite`, the first of several racing writers wins.
+    """
     make_private_folder(path.parent)
     draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
     try:
@@ -52,6 +56,16 @@ def write_private(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        if overwrite:
+            draft.replace(path)
+        else:
+            with suppress(FileExistsError):
+                path.hardlink_to(draft)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def project_root(folder: Path) -> Path:
+    """The git work tree that holds a folder, as OpenCode sees it, or else the folder itself."""
+    folder = folder.resolve()
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)

@@ -40,12 +40,13 @@ _SECTIONS = {
         "serve": ("serve", "Run the HTTP API and LLM gateway."),
     },
 }
-_MODULES = {name: module for section in _SECTIONS.values() for name, (module, _) in section.items()}
+_LISTED = {name: module for section in _SECTIONS.values() for name, (module, _) in section.items()}
+_MODULES = _LISTED | {"engine": "engine"}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_LISTED)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:

@@ -19,6 +19,8 @@ class Tighter(Enum):
     """A later choice in the field's list of choices."""
     VERDICTS = auto()
     NO_HOSTS = auto()
+    SWITCH_ON = auto()
+    """From unset to the field's own defaults."""
 
 
 class Merge(Enum):

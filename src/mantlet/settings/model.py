@@ -68,7 +68,7 @@ class Settings(NamedTuple):
     ] = ()
     never_mask: Annotated[Strings, About("Terms to leave readable.", Tighter.FEWER, Merge.ADD)] = ()
     locale: Annotated[str | None, About("Where local phone numbers and ids are from, as `de-DE`.", Tighter.ANY)] = None
-    ner: Annotated[Ner | None, About("Mask names, organisations and places with this model.")] = None
+    ner: Annotated[Ner | None, About("Mask names, organisations and places with this model.", Tighter.SWITCH_ON)] = None
     base_url: Annotated[str | None, About("A CloakPipe server to use as one more detector.")] = None
     health_timeout_ms: Annotated[int, About("How long to wait for its health check.", Tighter.ANY, least=1)] = 3_000
 

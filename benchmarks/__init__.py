@@ -1,0 +1,1 @@
+"""Benchmarks of speed and accuracy. `python -m benchmarks` runs them all."""

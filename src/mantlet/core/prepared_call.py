@@ -1,0 +1,80 @@
+"""A tool call in its three forms: as the model wrote it, masked for the record, and restored for the tool."""
+
+import re
+from collections.abc import Container, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from mantlet.core.engine import KEY_RULE, Engine
+from mantlet.errors import RestoreError
+from mantlet.json_walk import map_strings, strings
+from mantlet.mask.entry import Entry
+from mantlet.mask.restorer import Restorer
+
+
+class PreparedCall:
+    def __init__(self, engine: Engine, restorer: Restorer, tool: str, args: Mapping[str, Any], cwd: str) -> None:
+        self._engine = engine
+        self._restorer = restorer
+        self.tool = tool
+        self.cwd = cwd
+        self.written = args
+        self.restored = self.masked = dict(args)
+        self.placed: dict[str, Entry] = {}
+        """The values that the model asked for with placeholders, by token."""
+        self.held: dict[str, Entry] = {}
+        """Those, and the values that stood in the call in the clear."""
+
+    def mask(self) -> None:
+        """Mask what stands in the clear, so that the call can be recorded and its secrets followed."""
+        texts = list(strings(self.masked))
+        results = self._engine.masker.mask([(text, "model") for text in texts], self._restorer, plain=True)
+        if found := {entry.token: entry for result in results for entry in result.entries}:
+            self.held.update(found)
+            masked = iter(results)
+            self.masked = map_strings(self.masked, lambda _: next(masked).text)
+
+    def restore(self) -> None:
+        """Raises RestoreError, with a hint for the model, where a value could not arrive exactly."""
+        settings = self._engine.settings
+        if not settings.restore_tool_args or any(fnmatchcase(self.tool, name) for name in settings.redact_tools):
+            return
+        skip = settings.skip_keys + settings.extra_skip_keys
+        plain = map_strings(self.written, lambda text: self._restorer.plain_tokens(text, self.placed), skip)
+        if not self.placed:
+            return
+        if any(entry.kind.rule == KEY_RULE for entry in self.placed.values()):
+            raise RestoreError("The call holds the placeholder of Mantlet's own key, which is never restored.")
+
+        from mantlet.policy.restoring import restore_call
+
+        self.masked = plain
+        self.held.update(self.placed)
+        restored = restore_call(self.tool, plain, self.cwd, self.placed)
+        self.restored = _with_skipped_kept(plain, restored, skip) if skip else restored
+
+    def remember(self) -> None:
+        """Have each restored string go back to the provider as the model wrote it."""
+        for restored, written in zip(strings(self.restored), strings(self.written), strict=False):
+            if restored != written:
+                self._engine.history.remember(restored, written)
+
+    def hide(self, text: str) -> str:
+        """Text made from the restored call, such as a reason, without the call's values or any others."""
+        tokens = {form: token for token, entry in self.held.items() for form in (entry.value, entry.spelling)}
+        # Host and program names are reported in lower case.
+        tokens |= {form.lower(): token for form, token in tokens.items()} | {token: token for token in self.held}
+        if present := sorted((form for form in tokens if form and form in text), key=len, reverse=True):
+            text = re.sub("|".join(map(re.escape, present)), lambda found: tokens[found[0]], text)
+        return self._engine.masker.mask([(text, "model")], self._restorer, plain=True)[0].text
+
+
+def _with_skipped_kept(original: Any, restored: Any, skip: Container[str]) -> Any:
+    if isinstance(original, list):
+        return [_with_skipped_kept(*pair, skip) for pair in zip(original, restored, strict=True)]
+    if isinstance(original, dict):
+        return {
+            new_key: item if key in skip else _with_skipped_kept(item, new_item, skip)
+            for (key, item), (new_key, new_item) in zip(original.items(), restored.items(), strict=True)
+        }
+    return restored

@@ -1,0 +1,36 @@
+"""Which of a repository's settings a person has allowed to loosen their own. Trust is bound to the content."""
+
+from pathlib import Path
+
+from mantlet.state.store import Store
+
+
+class Trust:
+    def __init__(self, store: Store, project: Path) -> None:
+        # An owner of its own, so that neither retention nor forgetting the project's values touches it.
+        self._granted = store.shelf(f"trust {project}", "granted")
+        self._reported = store.shelf(f"trust {project}", "reported")
+        self.refused: dict[str, str] = {}
+        """The content, by source, that would loosen and is not trusted."""
+
+    def covers(self, source: str, content: str) -> bool:
+        if self._granted.get(f"{source}\n{content}"):
+            return True
+        self.refused[source] = content
+        # Options in a plugin's code reach only the engine that it starts, so `mantlet trust` hears of them this way.
+        if not Path(source).is_absolute() and self._reported.get(source) != [source, content]:
+            self._reported.put(source, [source, content])
+        return False
+
+    def was_widened(self) -> bool:
+        return any(self._granted.get(f"{source}\n{content}") for source, content in self.refused.items())
+
+    def waiting(self) -> dict[str, str]:
+        return dict(self._reported.values()) | self.refused
+
+    def grant(self, source: str, content: str) -> None:
+        self._granted.put(f"{source}\n{content}")
+        self._reported.remove(source)
+
+    def revoke(self) -> None:
+        self._granted.clear()

@@ -1,0 +1,119 @@
+"""Text to masked text. The one place that replaces spans, and that decides what is remembered about them."""
+
+import zlib
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from mantlet import limits
+from mantlet.detect import Detector
+from mantlet.detect.span import Kind, Span
+from mantlet.errors import LimitError
+from mantlet.mask.entry import Entry
+from mantlet.mask.placeholders import Mention, clean_label
+from mantlet.mask.restorer import Restorer
+from mantlet.mask.vault import Vault
+
+Origin = Literal["user", "system", "tool", "web", "mcp", "model"]
+
+SettleKind = Callable[[str, Kind, Origin], Kind]
+"""Decides, for a value seen for the first time, which of the hosts around it it belongs to."""
+
+# What is left of a span beside a placeholder is masked if it is long enough to be key material.
+_SHORTEST_REMNANT = 16
+
+
+class Masked(NamedTuple):
+    text: str
+    entries: Sequence[Entry] = ()
+    """One for each value that was replaced."""
+    mark: str = ""
+    """A short digest of all placeholders in the text; empty if it holds none."""
+
+    @property
+    def counts(self) -> Mapping[str, int]:
+        return dict(Counter(entry.kind.type for entry in self.entries))
+
+
+class Masker:
+    def __init__(self, vault: Vault, detector: Detector, settle_kind: SettleKind) -> None:
+        self._vault = vault
+        self._detector = detector
+        self._settle_kind = settle_kind
+
+    def mask(self, items: Sequence[tuple[str, Origin]], restorer: Restorer, *, plain: bool = False) -> list[Masked]:
+        """Mask texts together: a value that one of them gives away is masked in all. `plain` overrides tags."""
+        while True:
+            new: dict[str, Entry] = {}
+            results = [self._mask_one(text, origin, restorer, new, plain) for text, origin in items]
+            if not new:
+                break
+            # Masking again also picks up the label of a process that stored the same value a moment earlier.
+            learned = self._vault.keep(new.values())
+            if not learned and all(self._vault.get(entry.id) == entry for entry in new.values()):
+                break
+        for result in results:
+            if result.entries:
+                restorer.grant(result.entries)
+        return results
+
+    def _mask_one(self, text: str, origin: Origin, restorer: Restorer, new: dict[str, Entry], plain: bool) -> Masked:
+        if len(text) > limits.TEXT_CHARS:
+            raise LimitError(f"The text is longer than the limit of {limits.TEXT_CHARS:,} characters.")
+        spans = self._detector.scan(text)
+        mentions = restorer.placeholders.mentions(text)
+        if origin != "model" and (mentions or "PII_" in text):
+            restorer.note_look_alikes(text, mentions)
+        if not spans and not mentions:
+            return Masked(text)
+        if mentions:
+            spans = list(self._beside(mentions, spans, text))
+
+        pieces, entries, position = [], [], 0
+        by_spelling: dict[str, Entry] = {}
+        for span in spans:
+            spelling = text[span.start : span.end]
+            entry = by_spelling.get(spelling)
+            if entry is None or entry.widened_by(span.reach):
+                entry = by_spelling[spelling] = self._entry(spelling, span, origin, new)
+            pieces += [text[position : span.start], entry.token if plain else restorer.placeholders.write(entry)]
+            entries.append(entry)
+            position = span.end
+        ids = [entry.id for entry in entries] + [mention.id for mention in mentions if restorer.entry_of(mention)]
+        mark = f"{zlib.crc32(''.join(sorted(ids)).encode()):08x}" if ids else ""
+        return Masked("".join([*pieces, text[position:]]), entries, mark)
+
+    def _entry(self, spelling: str, span: Span, origin: Origin, new: dict[str, Entry]) -> Entry:
+        entry_id = self._vault.id_of(spelling)
+        entry = new.get(entry_id) or self._vault.get(entry_id)
+        if entry is None:
+            kind = self._settle_kind(spelling, span.kind, origin)
+            kind = kind._replace(label=clean_label(kind.label), nearby_hosts=())
+            entry = Entry(entry_id, spelling, kind, span.reach, span.decoded, span.truncated, origin == "model")
+            new[entry_id] = entry
+        elif entry.widened_by(span.reach):
+            entry = new[entry_id] = entry._replace(reach=span.reach)
+        return entry
+
+    def _beside(self, mentions: list[Mention], spans: list[Span], text: str) -> Iterator[Span]:
+        """The spans with placeholders cut out of them, so that masking masked text changes nothing."""
+        ends = [mention.end for mention in mentions]
+        for span in spans:
+            index, position = bisect_right(ends, span.start), span.start
+            while index < len(mentions) and mentions[index].start < span.end:
+                yield from self._remnant(span, position, mentions[index].start, text)
+                position = ends[index]
+                index += 1
+            if position == span.start:
+                yield span
+            else:
+                yield from self._remnant(span, position, span.end, text)
+
+    def _remnant(self, span: Span, start: int, end: int, text: str) -> Iterator[Span]:
+        piece = text[start:end]
+        if sum(map(str.isalnum, piece)) >= _SHORTEST_REMNANT:
+            yield Span(start, end, span.kind)
+        elif piece:
+            for inner in self._detector.scan(piece):
+                yield inner._replace(start=start + inner.start, end=start + inner.end)

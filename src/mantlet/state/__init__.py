@@ -1,0 +1,1 @@
+"""What Mantlet stores: the key, and encrypted records that several processes share."""
