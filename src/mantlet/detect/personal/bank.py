@@ -1,0 +1,95 @@
+"""IBANs, bank codes and domestic account numbers."""
+
+import re
+from collections.abc import Iterator
+
+from mantlet.detect.personal import surroundings as around
+from mantlet.detect.personal.labels import Labels
+from mantlet.detect.personal.spellings import DASH, SPACE, digits_trigger, label_trigger
+from mantlet.detect.span import Kind, Span
+from mantlet.settings.model import Settings
+
+IBAN = Kind("IBAN", "iban", "IBAN")
+BIC = Kind("BIC_SWIFT", "bic", "BIC")
+ACCOUNT = Kind("ACCOUNT_NUMBER", "account-number", "ACCOUNT_NUMBER")
+
+IBAN_TRIGGERS = (
+    r"[A-Z]\d\d[-. \xa0?]?[A-Z\d]{4}[-. \xa0?]?[A-Z\d][-. \xa0?]?\d[-. \xa0?]?[A-Z\d]\d|[A-Z]{2}\d\d ?[A-Z]{4} ?[A-Z\d]{4}",
+    r"\b[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}|[a-z]\d{3}) ?\d{4} ?\d\d",
+    r"(?i)iban\D{0,24}\d\d(?:[-. \xa0?]?[a-z\d]){8}",
+)
+_IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
+_IBAN_GROUP = re.compile(rf"(?:[{SPACE}{DASH}.]|  )?([A-Za-z0-9]+)")
+_IBAN_LENGTHS = range(15, 35)
+
+_BIC_LABELS = Labels.parse("bic, swift, swift code, bic code, swift bic, bank code, bank identifier code")
+_BIC_CANDIDATE = re.compile(r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}(?:[A-Z0-9]{3}| XXX| [0-9]{3})?\b")
+
+_ACCOUNT_LABELS = Labels.parse(
+    """account number, account no, account num, account nr, acct, acc no, a c no, bank account, checking account,
+    savings account, current account, routing number, routing no, routing, aba, sort code, transit number, bsb, bban,
+    clabe, kontonummer, konto nr, bankleitzahl, blz, numéro de compte, número de cuenta, número da conta,
+    conta corrente, numero di conto, rekeningnummer, numer konta, 账号, 口座番号, 계좌"""
+)
+_ACCOUNT_CANDIDATE = re.compile(rf"[0-9]+(?:[{SPACE}{DASH}][0-9]+)*+")
+
+
+def bic_triggers() -> tuple[str, ...]:
+    return (label_trigger(_BIC_LABELS.phrases, r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^_\d]{0,20}"),)
+
+
+def account_triggers() -> tuple[str, ...]:
+    return (label_trigger(_ACCOUNT_LABELS.phrases, digits_trigger(6)), r"(?i)account ?#:? ?\d{6}")
+
+
+def confirm_iban(text: str, end: int, settings: Settings) -> Iterator[Span]:
+    for opening in _IBAN_START.finditer(text, max(end - 24, 0), end):
+        start = opening.start()
+        if text[start - 1 : start].isalnum() and text[start - 1].isascii() and not around.escape_end(text, start):
+            continue
+        for stop, compact in _iban_readings(text, start):
+            if _is_iban(compact):
+                yield Span(start, stop, IBAN, "pattern")
+                return
+
+
+def _iban_readings(text: str, start: int) -> Iterator[tuple[int, str]]:
+    """Each place where an IBAN that begins at `start` could end, with its characters up to there."""
+    compact, position = "", start
+    while len(compact) < _IBAN_LENGTHS.stop and (group := _IBAN_GROUP.match(text, position, start + 80)):
+        compact, position = compact + group[1], group.end()
+        if len(compact) in _IBAN_LENGTHS:
+            yield position, compact
+
+
+def _is_iban(compact: str) -> bool:
+    from stdnum import iban
+
+    # National check digits are left out: the IBAN's own two are proof enough.
+    return bool(iban.is_valid(compact, check_country=False))
+
+
+def confirm_bic(text: str, end: int, settings: Settings) -> Iterator[Span]:
+    found = around.match_around(_BIC_CANDIDATE, text, end)
+    label = found and _BIC_LABELS.before(text, found.start())
+    # Many capitalised words have a country in the right place, such as COMPILER and PACKAGES.
+    if not found or not label or not {"is", "number", "no"}.issuperset(label.gap):
+        return
+    if label.phrase == "swift" and around.line_before(text, found.start()).endswith(("Swift ", "swift ")):
+        return
+    from stdnum import bic
+
+    if bic.is_valid(found[0]):
+        yield Span(*found.span(), BIC)
+
+
+def confirm_account(text: str, end: int, settings: Settings) -> Iterator[Span]:
+    found = around.match_around(_ACCOUNT_CANDIDATE, text, end)
+    if not found or not 6 <= len(around.digits_of(found[0])) <= 26 or not around.is_whole(text, *found.span()):
+        return
+    before = around.line_before(text, found.start()).lower()
+    label = _ACCOUNT_LABELS.before(text, found.start())
+    announced = (label and len(label.gap) <= 3) or before.rstrip(": ").endswith(("account #", "account#"))
+    # A cloud account's number is in every resource name, and the model has to read those.
+    if announced and "aws" not in before and not around.is_date(found[0]):
+        yield around.span_from_context(*found.span(), ACCOUNT)

@@ -1,0 +1,99 @@
+"""National and tax ids: after a label, in a spelling that is the scheme's own, or alone with a valid checksum."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from mantlet.detect.personal import surroundings as around
+from mantlet.detect.personal.labels import Labels
+from mantlet.detect.personal.schemes import Scheme, load_schemes
+from mantlet.detect.personal.spellings import (
+    DASH,
+    SPACE,
+    digits_trigger,
+    label_trigger,
+    spelling_of,
+    spelling_triggers,
+)
+from mantlet.detect.span import Span
+from mantlet.settings.model import Settings
+
+_ANY_ID = Labels.parse("id number, id no, my id, his id, her id, your id, identification, identity, identifier is")
+"""Too vague to name a scheme, so any scheme may claim the value if its checksum holds."""
+_LINKS = frozenset({"is", "was", "number", "no", "nr", "num", "card", "ist", "es", "est", "e", "de", "for", "the"})
+
+# Groups with a digit in them, or of a few capitals. A lower-case letter may close the last one.
+_GROUP = r"(?:[A-Za-z]*[0-9][A-Za-z0-9]*|[A-Z]{1,6}(?![A-Za-z]))"
+_CANDIDATE = re.compile(rf"(?:(?<![A-Za-z0-9\\])|(?<=\\[nrt])){_GROUP}(?:[{SPACE}{DASH}./+]{_GROUP})*+(?:\([0-9A]\))?")
+_SEPARATOR = re.compile(r"[^A-Z0-9]")
+_STATED = re.compile(r"\b(?:is|ist|es|est):? \Z")
+_SHORTEST = 6
+
+
+def triggers() -> tuple[str, ...]:
+    schemes = load_schemes()
+    mixed = r"(?:\d[A-Z]{1,4}\d|\d{4}[A-Za-z]|\d{3}[A-Z]\d)"
+    return (
+        *spelling_triggers(schemes.by_spelling),
+        label_trigger((*schemes.by_label, *_ANY_ID.phrases), rf"(?:{digits_trigger(5)}|{mixed}|\d\d[A-Za-z]\d)"),
+        r"^[\s\"'`]{0,3}[-\w. ]{6,24}\d[A-Za-z\d]{0,4}[\s\"'`.]{0,3}$",
+        r" (?:is|ist|es|est):? \d{9}",
+    )
+
+
+def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
+    found = around.match_around(_CANDIDATE, text, end)
+    if not found:
+        return
+    region = around.region_of(settings)
+    doubtful: Span | None = None
+    for start, stop in around.pieces(text, *found.span()):
+        compact = _SEPARATOR.sub("", text[start:stop].upper())
+        if len(compact) < _SHORTEST or not start < end <= stop + 1 or not around.is_whole(text, start, stop):
+            continue
+        if around.is_date(text[start:stop]):
+            continue
+        labelled, named = _labelled_schemes(text, start)
+        candidates = [*labelled, *_evident_schemes(text, start, stop, region)]
+        if scheme := _first_to_accept(candidates, compact, region):
+            yield around.span_from_context(start, stop, scheme.kind)
+            return
+        # A label that names the document is believed over the checksum: a mistyped id still points at its owner.
+        if not doubtful and (scheme := next((scheme for scheme in named if scheme.has_shape(compact)), None)):
+            doubtful = around.span_from_context(start, stop, scheme.kind)
+    if doubtful:
+        yield doubtful
+
+
+def _first_to_accept(schemes: Iterable[Scheme], compact: str, region: str) -> Scheme | None:
+    at_home_first = sorted(schemes, key=lambda scheme: scheme.region != region)
+    return next((scheme for scheme in at_home_first if scheme.accepts(compact)), None)
+
+
+def _labelled_schemes(text: str, start: int) -> tuple[list[Scheme], list[Scheme]]:
+    """The schemes that a label before the value could mean, and those that it names beyond doubt."""
+    schemes = load_schemes()
+    if label := schemes.labels.before(text, start):
+        meant = schemes.by_label[label.phrase]
+        named = [scheme for scheme in meant if label.phrase in scheme.words]
+        if named or (_LINKS.issuperset(label.gap) and text[start - 1] != "("):
+            return meant, named
+    if (label := _ANY_ID.before(text, start)) and _LINKS.issuperset(label.gap):
+        return [scheme for scheme in schemes.all if scheme.check], []
+    return [], []
+
+
+def _evident_schemes(text: str, start: int, end: int, region: str) -> list[Scheme]:
+    """The schemes that could claim the value with no label."""
+    schemes, value = load_schemes(), text[start:end]
+    alone = around.is_whole_message(text, start, end)
+    evident = schemes.by_spelling.get(spelling_of(value.upper() if alone else value), [])
+    if (alone or _STATED.search(around.line_before(text, start, 8))) and not around.is_timestamp(value):
+        evident = evident + [
+            scheme for scheme in schemes.all if scheme.bare or (scheme.check and scheme.region == region)
+        ]
+    if not evident or (" " in value and around.is_in_row_of_numbers(text, start, end)):
+        return []
+    if around.is_technical(text, start, end):
+        # After `id`, as in a record of a person, letters and a checksum together still convince.
+        return [scheme for scheme in evident if scheme.check and not value.replace(" ", "").isdigit()]
+    return evident
