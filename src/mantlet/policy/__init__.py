@@ -1,0 +1,17 @@
+"""A tool call to its effects, and effects to a verdict."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mantlet.policy.judge import Judgement, Policy
+
+__all__ = ["Judgement", "Policy"]
+
+
+def __getattr__(name: str) -> Any:
+    # Masking needs a few of this package's types, and should not pay for loading the rules.
+    if name not in __all__:
+        raise AttributeError(name)
+    from mantlet.policy import judge
+
+    return getattr(judge, name)

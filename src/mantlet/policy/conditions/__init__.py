@@ -1,0 +1,43 @@
+"""The questions that data cannot answer. A rule names one with `when`, and matches only if the answer is yes."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from mantlet.policy.conditions import files, lost_work, network
+from mantlet.policy.conditions.situation import Situation
+from mantlet.policy.effects.model import Access, Contact, Flow, Run
+
+
+class Condition(NamedTuple):
+    effect: type | tuple[type, ...]
+    holds: Callable[[Any, Situation], bool]
+
+
+CONDITIONS = {
+    "whole-folder": Condition(Access, files.takes_whole_folder),
+    "whole-home": Condition(Access, files.takes_home),
+    "whole-project": Condition(Access, files.takes_project),
+    "outside-project": Condition(Access, files.is_outside_project),
+    "unknown-folder": Condition(Access, files.takes_unknown_folder),
+    "not-temporary": Condition(Access, files.is_not_temporary),
+    "replaces-file": Condition(Access, files.replaces_file),
+    "empties-file": Condition(Access, files.empties_file),
+    "holds-mantlet": Condition(Access, files.holds_mantlet),
+    "changes-plugins": Condition(Access, files.changes_plugins),
+    "operand-outside-project": Condition(Run, files.names_path_outside_project),
+    "operand-is-system": Condition(Run, files.names_system_folder),
+    "target-outside-project": Condition(Run, files.targets_path_outside_project),
+    "moves-what-matters": Condition(Run, files.moves_what_matters),
+    "operand-is-mantlet": Condition(Run, files.names_mantlet_file),
+    "uncommitted-in-folder": Condition(Access, lost_work.folder_has_uncommitted_work),
+    "uncommitted-changes": Condition(Run, lost_work.discards_any_change),
+    "uncommitted-in-paths": Condition(Run, lost_work.discards_changes_in_paths),
+    "reset-loses-work": Condition(Run, lost_work.reset_loses_work),
+    "untracked-files": Condition(Run, lost_work.clean_loses_files),
+    "unmerged-branch": Condition(Run, lost_work.branch_is_unmerged),
+    "stashes": Condition(Run, lost_work.has_stashes),
+    "uncommitted-in-worktree": Condition(Run, lost_work.worktree_has_changes),
+    "other-machine": Condition((Run, Flow), network.reaches_other_machine),
+    "public-address": Condition(Contact, network.is_public_address),
+    "sends-data": Condition(Contact, network.sends_data),
+}

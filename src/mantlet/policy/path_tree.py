@@ -1,0 +1,122 @@
+"""Many path globs in one tree, so that a path is walked once however many there are."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Generic, TypeVar
+
+from mantlet.policy.places import Places, comparable
+from mantlet.policy.wildcards import Wildcards, is_wild
+
+T = TypeVar("T")
+
+_BRACES = r"\{([^{}]*)\}"
+_HOME = "~"
+
+
+class _Node(Generic[T]):
+    __slots__ = ("any_depth", "any_wild", "literal", "repeats", "values", "wild")
+
+    def __init__(self, repeats: bool = False) -> None:
+        self.literal: dict[str, _Node[T]] = {}
+        self.wild: dict[str, tuple[Wildcards, _Node[T]]] = {}
+        self.any_wild: Wildcards | None = None
+        self.any_depth: _Node[T] | None = None
+        self.repeats = repeats
+        self.values: list[T] = []
+
+    def child(self, part: str, literally: bool = False) -> "_Node[T]":
+        if literally or not is_wild(part):
+            return self.literal.get(part) or self.literal.setdefault(part, _Node())
+        if part == "**":
+            self.any_depth = self.any_depth or _Node(repeats=True)
+            return self.any_depth
+        if part not in self.wild:
+            self.wild[part] = Wildcards([part]), _Node()
+        return self.wild[part][1]
+
+    def wild_children(self, part: str) -> "list[_Node[T]]":
+        self.any_wild = self.any_wild or Wildcards(self.wild)
+        if part not in self.any_wild:
+            return []
+        return [node for wildcard, node in self.wild.values() if part in wildcard]
+
+
+class PathTree(Generic[T]):
+    """`*` stays within a name, `**` is any number of folders or none, and `{a,b}` is either.
+
+    A glob starts with `/`, a drive, `~`, `**` or a name from `Places.named`. Any other starts at the project.
+    """
+
+    def __init__(self, globs: Iterable[tuple[str, T]], places: Places) -> None:
+        self._places = places
+        self._root: _Node[T] = _Node()
+        self._home: _Node[T] = _Node()
+        for glob, value in globs:
+            for spelled_out in _without_braces(glob):
+                self._add(comparable(spelled_out).split("/"), value)
+
+    def _add(self, parts: list[str], value: T) -> None:
+        first = parts[0]
+        if first == _HOME:
+            starts, parts = [self._home], parts[1:]
+        elif first in ("", "**") or first.endswith(":"):
+            starts = [self._root]
+        elif first in self._places.named:
+            starts, parts = [self._folder(folder) for folder in self._places.named[first]], parts[1:]
+        else:
+            starts = [self._folder(folder) for folder in self._places.projects]
+        for node in starts:
+            for part in parts:
+                node = node if part == "." else node.child(part)
+            node.values.append(value)
+
+    def _folder(self, path: str) -> _Node[T]:
+        node = self._root
+        for part in path.split("/"):
+            node = node.child(part, literally=True)
+        return node
+
+    def find(self, path: str) -> list[T]:
+        """The values of the globs that a path matches. Wildcards in the path stand for the names that globs spell."""
+        path = comparable(path)
+        found = _walk(self._root, path.split("/"), is_wild(path))
+        below_home = self._places.below_home(path)
+        if below_home is not None:
+            found += _walk(self._home, below_home.split("/")[1:], is_wild(below_home))
+        return found
+
+
+def _walk(start: _Node[T], parts: list[str], has_wildcards: bool) -> list[T]:
+    nodes = [start, start.any_depth] if start.any_depth else [start]
+    for part in parts:
+        reached = []
+        for node in nodes:
+            if part in node.literal:
+                reached.append(node.literal[part])
+            elif has_wildcards and not node.repeats and is_wild(part):
+                reached += [child for name, child in node.literal.items() if _shell_would_expand(part, name)]
+            if node.wild:
+                reached += node.wild_children(part)
+            if node.repeats:
+                reached.append(node)
+        if not reached:
+            return []
+        for node in reached:
+            if node.any_depth and node.any_depth not in reached:
+                reached.append(node.any_depth)
+        nodes = list(dict.fromkeys(reached)) if len(reached) > 2 else reached
+    return [value for node in nodes for value in node.values]
+
+
+def _shell_would_expand(wildcard: str, name: str) -> bool:
+    return (wildcard[0] == "." or not name.startswith(".")) and fnmatchcase(name, wildcard)
+
+
+def _without_braces(glob: str) -> Iterator[str]:
+    group = re.search(_BRACES, glob) if "{" in glob else None
+    if group is None:
+        yield glob
+        return
+    for choice in group[1].split(","):
+        yield from _without_braces(glob[: group.start()] + choice + glob[group.end() :])
