@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mantlet.detect.personal import surroundings as around
 from mantlet.detect.personal.labels import Labels
-from mantlet.detect.personal.spellings import DASH, SPACE, digits_trigger, label_trigger
+from mantlet.detect.personal.spellings import DASH, SPACE, digits_trigger, label_triggers
 from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
@@ -35,11 +35,11 @@ _ACCOUNT_CANDIDATE = re.compile(rf"[0-9]+(?:[{SPACE}{DASH}][0-9]+)*+")
 
 
 def bic_triggers() -> tuple[str, ...]:
-    return (label_trigger(_BIC_LABELS.phrases, r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^_\d]{0,20}"),)
+    return (*label_triggers(_BIC_LABELS.phrases, r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^_\d]{0,20}"),)
 
 
 def account_triggers() -> tuple[str, ...]:
-    return (label_trigger(_ACCOUNT_LABELS.phrases, digits_trigger(6)), r"(?i)account ?#:? ?\d{6}")
+    return (*label_triggers(_ACCOUNT_LABELS.phrases, digits_trigger(6)), r"(?i)account ?#:? ?\d{6}")
 
 
 def confirm_iban(text: str, end: int, settings: Settings) -> Iterator[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mantlet.detect.personal import surroundings as around
 from mantlet.detect.personal.labels import Labels
-from mantlet.detect.personal.spellings import label_trigger
+from mantlet.detect.personal.spellings import label_triggers
 from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
@@ -36,7 +36,7 @@ _DATE = re.compile(
 
 def triggers() -> tuple[str, ...]:
     latin = [phrase for phrase in _LABELS.phrases if phrase[0].isascii()]
-    return (label_trigger(latin, r"\d"), r"\?\?[ :?]{1,3}(?:\d{4}[-./?] ?\d|\d\d\.\d\d\.\d{4})")
+    return (*label_triggers(latin, r"\d"), r"\?\?[ :?]{1,3}(?:\d{4}[-./?] ?\d|\d\d\.\d\d\.\d{4})")
 
 
 def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:

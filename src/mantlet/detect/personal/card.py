@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mantlet.detect.personal import surroundings as around
 from mantlet.detect.personal.labels import Labels
-from mantlet.detect.personal.spellings import DASH, SPACE, digits_trigger, label_trigger, spelling_of
+from mantlet.detect.personal.spellings import DASH, SPACE, digits_trigger, label_triggers, spelling_of
 from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
@@ -37,7 +37,7 @@ def triggers() -> tuple[str, ...]:
         r"|(?:4\d|5[0-8]|2[2-7]|6[0-7]|3[04-9]|81)\d{12,14}\b|(?:1800|2131)\d{11}\b)",
         r"[a-z] 4\d{12}(?:\d{6})?\b",
         r"^\s*\d{13,19}\s*$",
-        label_trigger(_LABELS.phrases, digits_trigger(12)),
+        *label_triggers(_LABELS.phrases, digits_trigger(12)),
     )
 
 

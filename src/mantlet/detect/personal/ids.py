@@ -10,7 +10,7 @@ from mantlet.detect.personal.spellings import (
     DASH,
     SPACE,
     digits_trigger,
-    label_trigger,
+    label_triggers,
     spelling_of,
     spelling_triggers,
 )
@@ -34,7 +34,7 @@ def triggers() -> tuple[str, ...]:
     mixed = r"(?:\d[A-Z]{1,4}\d|\d{4}[A-Za-z]|\d{3}[A-Z]\d)"
     return (
         *spelling_triggers(schemes.by_spelling),
-        label_trigger((*schemes.by_label, *_ANY_ID.phrases), rf"(?:{digits_trigger(5)}|{mixed}|\d\d[A-Za-z]\d)"),
+        *label_triggers((*schemes.by_label, *_ANY_ID.phrases), rf"(?:{digits_trigger(5)}|{mixed}|\d\d[A-Za-z]\d)"),
         r"^[\s\"'`]{0,3}[-\w. ]{6,24}\d[A-Za-z\d]{0,4}[\s\"'`.]{0,3}$",
         r" (?:is|ist|es|est):? \d{9}",
     )

@@ -9,7 +9,7 @@ from mantlet.detect.personal.spellings import (
     DASH,
     SPACE,
     digits_trigger,
-    label_trigger,
+    label_triggers,
     spelling_triggers,
     with_plain_separators,
 )
@@ -64,8 +64,8 @@ def triggers() -> tuple[str, ...]:
         *spelling_triggers(spellings),
         r"\d[-.]\d{4}x\d",
         r"\+ ?[1-9](?:[-./ ()\xa0?]{0,3}\d){7}",
-        label_trigger(_LABELS.phrases, digits_trigger(7)),
-        label_trigger(_HINTS.phrases, digits_trigger(7), gap=r"[-A-Za-z :.?#(\n\"']{1,24}"),
+        *label_triggers(_LABELS.phrases, digits_trigger(7)),
+        *label_triggers(_HINTS.phrases, digits_trigger(7), gap=r"[-A-Za-z :.?#(\n\"']{1,24}"),
         rf"(?i)\d\d[ -]\(?(?:{_SUFFIX_WORDS})\b",
     )
 

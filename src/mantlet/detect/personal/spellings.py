@@ -14,6 +14,7 @@ _SPACES_AND_DASHES = str.maketrans("\xa0\u2009\u202f\u2010\u2011\u2012\u2013\u22
 _SHAPES = _SPACES_AND_DASHES | str.maketrans(string.digits + string.ascii_uppercase, "9" * 10 + "A" * 26)
 _CLASSES = {"9": r"\d", "A": "[A-Z]", " ": r"[ \xa0?]", "-": "[-?]"}
 _SHORT_WORD = 4
+_PHRASES_PER_TRIGGER = 60  # Hyperscan limits the size of a pattern.
 
 SPACE = r" \xa0\u2009\u202f"
 DASH = r"\-\u2010-\u2013\u2212"
@@ -35,10 +36,11 @@ def spelling_triggers(spellings: Iterable[str]) -> tuple[str, ...]:
     return tuple(start + _tree(group) for start, group in ((r"(?:^|[^\d.])", numeric), ("", lettered)) if group)
 
 
-def label_trigger(phrases: Iterable[str], value: str, gap: str = rf"\d?\D{{0,{GAP}}}") -> str:
-    """A trigger for one of the phrases and then the start of a value."""
+def label_triggers(phrases: Iterable[str], value: str, gap: str = rf"\d?\D{{0,{GAP}}}") -> tuple[str, ...]:
+    """Triggers for one of the phrases and then the start of a value."""
     choices = sorted({_phrase_pattern(phrase) for phrase in phrases})
-    return f"(?:{'|'.join(choices)}){gap}{value}"
+    groups = [choices[first : first + _PHRASES_PER_TRIGGER] for first in range(0, len(choices), _PHRASES_PER_TRIGGER)]
+    return tuple(f"(?:{'|'.join(group)}){gap}{value}" for group in groups)
 
 
 def digits_trigger(count: int) -> str:
