@@ -1,11 +1,11 @@
 """Instructions injected into text that the model will read."""
 
-from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
 from mantlet.findings import Finding
 from mantlet.settings import Settings
+from mantlet.threats.disabled import is_disabled
 from mantlet.threats.injection import rules
 from mantlet.threats.injection.inspector import Inspector
 
@@ -34,7 +34,7 @@ def inspect(text: str, settings: Settings) -> list[Finding]:
     return [
         Finding(rule, inspector.reasons[rule])
         for rule in sorted(inspector.rules_broken(text.encode(errors="surrogatepass")))
-        if not any(fnmatchcase(rule, disabled) for disabled in settings.disable_rules)
+        if not is_disabled(rule, settings)
     ]
 
 
