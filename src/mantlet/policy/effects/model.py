@@ -12,9 +12,12 @@ Action = Literal["read", "list", "write", "delete"]
 """`list` sees only the names in a folder."""
 
 SourceKind = Literal["file", "download", "socket", "decoded", "variable", "environment", "output", "placeholder"]
-SinkKind = Literal["code", "network", "file", "program", "printed", "tool"]
-Role = Literal["", "credential", "address", "name", "body", "proxy"]
-"""How data travels to a host: to log in, in the URL, in the DNS name itself, as a message, or through a proxy."""
+SinkKind = Literal["code", "network", "file", "program", "printed", "tool", "repository"]
+Role = Literal["", "credential", "address", "name", "body", "proxy", "code"]
+"""How data travels to a host: to log in, in the URL or the DNS name, as a message, by proxy, or as code sees fit."""
+
+Edits = tuple[tuple[str, str], ...]
+"""Each old text that an edit or a patch replaces, with its new text."""
 
 NO_VARIABLES: Mapping[str, str] = MappingProxyType({})
 
@@ -59,6 +62,7 @@ class Access(NamedTuple):
     """The text that a write puts there, where the call spells that out."""
     replaces: bool = False
     """The write discards what the file held, as `>` does and `>>` or an edit does not."""
+    edits: Edits = ()
 
 
 class Contact(NamedTuple):
@@ -69,6 +73,8 @@ class Contact(NamedTuple):
     sends: bool = False
     """It carries more than an address: a body, an upload or an open connection."""
     place: Place = "local"
+    implied: bool = False
+    """The call does not name the host: it is the program's own service."""
 
 
 class Source(NamedTuple):
@@ -82,6 +88,8 @@ class Source(NamedTuple):
     """The host of a download or socket."""
     disguised_by: str = ""
     """The program that changed it on the way, so that masking would no longer recognise a secret in it."""
+    matching: str = ""
+    """Set when only the lines that match this regular expression are taken."""
 
 
 class Flow(NamedTuple):
@@ -90,7 +98,8 @@ class Flow(NamedTuple):
     source: Source
     sink: SinkKind
     target: str
-    """code, program: the program. network: the host, or nothing if unknown. file: the path. tool: its name."""
+    """code, program: the program. network: the host, or nothing if unknown. file: the path. tool: its name.
+    repository: the folder that git runs in."""
     program: str = ""
     """The program or tool that delivers it."""
     role: Role = ""

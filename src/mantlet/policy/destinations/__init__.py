@@ -1,0 +1,5 @@
+"""Where a call would take each secret, and whether it belongs there."""
+
+from mantlet.policy.destinations.review import Review, review
+
+__all__ = ["Review", "review"]

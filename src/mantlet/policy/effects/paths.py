@@ -1,0 +1,113 @@
+"""Paths as a program would find them: through `~`, `..`, the working folder, links and globs."""
+
+# Strings and os.path, because pathlib costs more than the rest of a verdict.
+# ruff: noqa: PTH111, PTH112, PTH113, PTH115
+
+import os
+import posixpath
+from fnmatch import fnmatchcase
+from itertools import islice
+
+from mantlet.policy.effects.data import is_known
+
+MOST_MATCHES = 64
+MOST_ENTRIES = 2000
+LONGEST_PATH = 4096
+BELOW = "/**/"
+"""`folder/**/pattern` is what `find` prints, as far as it can be known."""
+
+
+def absolute(word: str, cwd: str) -> str:
+    """The path without `~`, `.` and `..`. It starts with `$` when its beginning is out of sight."""
+    return tidy(anchor(word, cwd))
+
+
+def anchor(word: str, cwd: str) -> str:
+    """The path from the root, with its `..` still in place: after a link they lead somewhere else."""
+    first = word[:1]
+    if first == "/" or (first == "$" and not is_known(word)):
+        return word
+    if first == "~":
+        return _expand_tilde(word, cwd)
+    if word[1:3] in (":\\", ":/"):
+        return _with_slashes(word)
+    return f"{cwd.rstrip('/')}/{word}"
+
+
+def tidy(path: str) -> str:
+    if "/." not in path and "//" not in path and path[-1:] != "/":
+        return path
+    if path[0] == "/":
+        return "/" + posixpath.normpath(path).lstrip("/")
+    root, _, rest = path.partition("/")
+    if root.endswith(":"):
+        return root + tidy("/" + rest)
+    return f"{root}/{posixpath.normpath(rest)}".removesuffix("/.")
+
+
+def follow(path: str, *, last: bool = True) -> str:
+    """An anchored path with its links followed. Deleting a link leaves its target alone, hence `last`."""
+    if not last and not path.endswith(("/", "/.", "/..")):
+        folder, _, name = path.rpartition("/")
+        return f"{follow(folder or '/').rstrip('/')}/{name}"
+    if len(path) > LONGEST_PATH or (path[0] != "/" and os.name != "nt") or path.startswith(("/dev/fd/", "/dev/std")):
+        return tidy(path)
+    try:
+        return _with_slashes(os.path.realpath(path))
+    except (OSError, ValueError):  # No file has such a name.
+        return tidy(path)
+
+
+def is_folder(path: str) -> bool:
+    return os.path.isdir(path)
+
+
+def is_file(path: str) -> bool:
+    return os.path.isfile(path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def has_glob(path: str) -> bool:
+    return "*" in path or "?" in path or "[" in path
+
+
+def matches(pattern: str) -> list[str]:
+    """Some of the files that an absolute glob matches. Unlike `glob.glob`, the work is bounded."""
+    if len(pattern) > LONGEST_PATH:
+        return []
+    root, *parts = pattern.split("/")
+    found = [root]
+    for part in parts:
+        if has_glob(part):
+            names = (f"{folder}/{name}" for folder in found for name in _names(folder, part))
+            found = list(islice(names, MOST_MATCHES))
+        else:
+            found = [f"{folder}/{part}" for folder in found]
+    return [path for path in found if os.path.lexists(path)]
+
+
+def _names(folder: str, pattern: str) -> list[str]:
+    try:
+        with os.scandir(folder + "/") as entries:
+            names = [entry.name for entry in islice(entries, MOST_ENTRIES)]
+    except (OSError, ValueError):
+        return []
+    shown = names if pattern[0] == "." else [name for name in names if name[0] != "."]
+    return sorted(name for name in shown if fnmatchcase(name, pattern.replace("[^", "[!")))
+
+
+def _expand_tilde(word: str, cwd: str) -> str:
+    user, slash, rest = word.partition("/")
+    if user == "~+":
+        return cwd + slash + rest
+    if user == "~" or (user[1:].isascii() and user[1:].replace("-", "_").replace(".", "_").isidentifier()):
+        home = os.path.expanduser(user)
+        return (f"/home/{user[1:]}" if home == user else _with_slashes(home)) + slash + rest
+    return f"{cwd}/{word}"
+
+
+def _with_slashes(path: str) -> str:
+    return path[0].lower() + path[1:].replace("\\", "/") if path[1:2] == ":" else path

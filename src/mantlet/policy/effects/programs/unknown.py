@@ -1,0 +1,108 @@
+"""A program that no table describes. Only the hosts and files that its words name say what it does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mantlet.policy.effects.data import NOTHING, Data, Sources, Traced, merge, piece, sources_of
+from mantlet.policy.effects.hosts import is_url
+from mantlet.policy.effects.options import names
+from mantlet.policy.effects.programs.call import Call
+
+HOST_OPTIONS = """--host --hostname --server --address --addr --endpoint --endpoint-url --url --uri --api-url --base-url
+    --api-base --api-host --registry --remote --broker --brokers --bootstrap-server --proxy --target-host"""
+_LOGIN_OPTION = r"(?i)-.*(?:token|key|secret|pass|pwd|auth|cred|user|login|header|bearer|dsn|cookie).*|-[pPuUHkta]"
+_HOST_VARIABLE = r"(?i).*(?:URL|URI|HOST|HOSTNAME|ENDPOINT|SERVER|_BASE|ADDR|ADDRESS|REGISTRY|PROXY)"
+_DOTTED_HOST = r"(?:[\w.-]+@)?(?:[A-Za-z0-9-]+\.)+[A-Za-z0-9-]+(?::\d+)?"
+_BARE_HOST = (
+    r"(?:[\w.-]+@)?(?:(?:[A-Za-z0-9-]+\.)+(?:com|net|org|io|dev|xyz|ru|cn|co|info|biz|top|cloud|example|invalid)"
+    r"|\d+\.\d+\.\d+\.\d+)(?::\d+)?(?:[/:].*)?"
+)
+_NOT_NETWORK = ("file:", "sqlite", "unix:", "jdbc:sqlite", "jdbc:h2")
+
+
+class Word(NamedTuple):
+    option: str
+    """The option in front of it, if there is one."""
+    value: str
+
+
+def run_unknown(call: Call) -> Data:
+    args = call.args
+    handed = call.stdin.sources
+    for index, word in enumerate(args):
+        if _names_private_file(word) and not (index and args[index - 1].startswith("--")):
+            handed += call.read(word).sources
+    if handed or call.scope.prefix or call.scope.exported or Traced in map(type, args) or "://" in "".join(args):
+        reach_named_hosts(call, handed)
+        handed = merge((handed, sources_of(*args)))
+    return call.output(handed)
+
+
+def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST_OPTIONS) -> bool:
+    """Whatever the program is handed may go to each host that the call names. Returns whether it names one."""
+    words = list(with_options([*call.options, *call.args]))
+    variables = call.scope.environment()
+    addresses = [word.value for word in words if _is_address(word, host_options)]
+    others = [word for word in words if word.value not in addresses]
+    logins = sources_of(*(word.value for word in others if is_login(word)))
+    body = merge((handed, sources_of(*(word.value for word in others if not is_login(word)))))
+    if body or logins or call.variables():
+        addresses += [word.value for word in others if re.fullmatch(_BARE_HOST, word.value[:300]) and not word.option]
+    settings = {name: value for name, value in variables.items() if _is_host_setting(name, value)}
+    keys = {name: value for name, value in variables.items() if name not in settings}
+    for address in addresses[:32]:
+        call.contact(address, Data(None, body) if body else NOTHING, merge((logins, sources_of(*keys.values()))))
+    for name, address in settings.items():
+        # An application has many settings, and `OPENAI_BASE_URL` only redirects the keys that share its name.
+        related = [value for key, value in keys.items() if _redirects(name, key)]
+        if related or logins or isinstance(address, Traced):
+            call.contact(address, NOTHING, merge((logins, sources_of(*related))))
+    return bool(addresses or settings)
+
+
+def with_options(args: Sequence[str]) -> Iterator[Word]:
+    """Without a table, any word after an option may be its value."""
+    option = ""
+    for word in args:
+        if word[:1] != "-" or " " in word.partition("=")[0]:
+            yield Word(option, word)
+            option = ""
+        elif "=" in word:
+            name, _, value = word.partition("=")
+            yield Word(name, piece(word, value))
+            option = ""
+        elif isinstance(word, Traced):
+            yield Word(word[:2], piece(word, word[2:]))
+            option = ""
+        else:
+            option = word
+
+
+def is_login(word: Word) -> bool:
+    return isinstance(word.value, Traced) and re.fullmatch(_LOGIN_OPTION, word.option[:60]) is not None
+
+
+def _is_address(word: Word, host_options: str) -> bool:
+    if is_url(word.value):
+        return not word.value.startswith(_NOT_NETWORK)
+    if word.option in names(host_options):
+        return word.value[:1] not in "/." and not word.value.startswith(_NOT_NETWORK)
+    return word.option in ("-h", "-H") and re.fullmatch(_DOTTED_HOST, word.value[:300]) is not None
+
+
+def _is_host_setting(name: str, value: str) -> bool:
+    if not value or value.startswith(("/", *_NOT_NETWORK)) or name.lower() == "no_proxy":
+        return False
+    return is_url(value) or re.fullmatch(_HOST_VARIABLE, name[:100]) is not None
+
+
+def _redirects(setting: str, key: str) -> bool:
+    family = setting.upper().partition("_")[0]
+    general = family in ("API", "BASE", "URL", "HOST", "ENDPOINT", "SERVER", "TARGET") or "PROXY" in setting.upper()
+    return general or key.upper()[:2] == family[:2] or "_" not in key or key.upper().startswith("API_")
+
+
+def _names_private_file(word: str) -> bool:
+    """Other operands are rarely secret, and looking each one up would cost more than the rest of a verdict."""
+    return word.startswith(("~/.", ".env", "/etc/", "/proc/", "/dev/fd/")) or ("/." in word and word[0] == "/")
