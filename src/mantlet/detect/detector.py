@@ -1,0 +1,153 @@
+"""One pass of Hyperscan proposes places, the rules confirm them, and the overlaps are settled."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import translate
+from functools import partial
+from importlib import import_module
+
+from mantlet.detect import overlaps, wrapped
+from mantlet.detect.custom import CustomRules
+from mantlet.detect.known import KnownValues
+from mantlet.detect.patterns import PatternMatcher
+from mantlet.detect.recognizer import Confirm
+from mantlet.detect.rulebook import rulebook
+from mantlet.detect.scanner import Scanner, project
+from mantlet.detect.span import SECRET_TYPES, Kind, KnownValue, Span
+from mantlet.detect.variables import VariableJudge
+from mantlet.settings.model import Settings
+
+_BASE64_DEPTH = 2
+_LITERAL_KIND = Kind("CONFIG_SECRET", "redact-values", "SECRET")
+
+Matcher = Callable[[str, list[int]], Iterable[Span]]
+"""Given the text and the offsets where a rule's triggers ended, the rule's spans."""
+
+
+class Detector:
+    def __init__(self, settings: Settings, known: KnownValues) -> None:
+        self._settings = settings
+        self._known = known
+        self._rules = rulebook()
+        self._disabled_rules = re.compile("|".join(map(translate, settings.disable_rules)) or "(?!)")
+        self._never = frozenset(term.casefold() for term in settings.never_mask)
+        self._scanners = [self._rules.scanner]
+        if self._rules.opt_in_database and not {"URL", "IP_ADDRESS"}.issubset(settings.disable_types):
+            self._scanners.append(Scanner(self._rules.opt_in_database))
+        ids = [recognizer[0] for recognizer in self._rules.recognizers]
+        self._base64, self._colours = ids.index("base64"), ids.index("colours")
+        self._matchers: dict[int, Matcher] = {}
+        self._custom = CustomRules(settings) if settings.patterns or settings.always_mask else None
+        self._outside: list[Callable[[str], list[Span]]] | None = None
+        self._variables = VariableJudge(self._scan_by_rules, settings.min_value_length)
+
+    def scan(self, text: str) -> list[Span]:
+        """Sorted and disjoint."""
+        spans = self._find(text, self._known, _BASE64_DEPTH)
+        for scan in self._outside_detectors():
+            spans += scan(text)
+        return self._settle(text, spans)
+
+    def env_file_values(self, text: str) -> list[KnownValue]:
+        return self._variables.in_env_file(text)
+
+    def environment_values(self, environ: Mapping[str, str]) -> list[KnownValue]:
+        return self._variables.in_environment(environ)
+
+    def literal_values(self, values: Iterable[str]) -> list[KnownValue]:
+        return [KnownValue(value, self._kind_of_literal(value)) for value in values if value.strip()]
+
+    def _kind_of_literal(self, value: str) -> Kind:
+        spans = self._scan_by_rules(value)
+        is_whole = spans and (spans[0].start, spans[0].end) == (0, len(value)) and spans[0].type in SECRET_TYPES
+        return spans[0].kind if is_whole else _LITERAL_KIND
+
+    def _scan_by_rules(self, text: str) -> list[Span]:
+        """Without known values, so that what a file yields does not depend on what was seen before."""
+        return self._settle(text, self._find(text, None, _BASE64_DEPTH))
+
+    def _settle(self, text: str, spans: list[Span]) -> list[Span]:
+        if not spans:
+            return spans
+        return overlaps.settle(text, [span for span in spans if self._is_wanted(text, span)])
+
+    def _find(self, text: str, known: KnownValues | None, depth: int, colours: bool = True) -> list[Span]:
+        """Every candidate, the surest first: known values, the user's rules, formats, and then context."""
+        data = project(text)
+        spans = known.spans(text, data) if known is not None else []
+        if self._custom:
+            spans += self._custom.scan(text)
+        ends: dict[int, list[int]] = {}
+        for scanner in self._scanners:
+            for trigger, end in scanner.hits(data):
+                ends.setdefault(trigger, []).append(end)
+        if not ends:
+            return spans
+        first_pattern = len(self._rules.recognizers)
+        if ends.pop(self._colours, None) and colours:
+            shown = wrapped.coloured_spans(text, partial(self._find, known=known, depth=depth, colours=False))
+            if shown is not None:
+                # Formats are still tried on the raw text, where a colour code sets a key apart from the word before.
+                spans += shown
+                ends = {trigger: offsets for trigger, offsets in ends.items() if trigger >= first_pattern}
+        blobs = ends.pop(self._base64, None)
+        for trigger in sorted(ends, key=self._rank):
+            spans += (self._matchers.get(trigger) or self._load_matcher(trigger))(text, ends[trigger])
+        if blobs and depth and not self._disabled_rules.match("base64"):
+            spans += wrapped.base64_spans(
+                text, blobs, lambda inner: self._settle(inner, self._find(inner, known, depth - 1))
+            )
+        return spans
+
+    def _rank(self, trigger: int) -> tuple[bool, bool, int]:
+        is_recognizer = trigger < len(self._rules.recognizers)
+        return is_recognizer, is_recognizer and self._rules.recognizers[trigger][0].startswith("context."), trigger
+
+    def _load_matcher(self, trigger: int) -> Matcher:
+        matcher: Matcher
+        if trigger >= len(self._rules.recognizers):
+            matcher = PatternMatcher(self._rules.pattern_rule(trigger), self._settings.min_value_length).spans
+        else:
+            rule, type_, confirm = self._rules.recognizers[trigger]
+            module, _, function = confirm.partition(":")
+            # A recognizer of secrets reports several types, so only its spans can be judged by type.
+            if self._disabled_rules.match(rule) or (
+                type_ in self._settings.disable_types and type_ not in SECRET_TYPES
+            ):
+                matcher = _nothing
+            else:
+                matcher = partial(self._confirm_each, getattr(import_module(module), function))
+        return self._matchers.setdefault(trigger, matcher)
+
+    def _confirm_each(self, confirm: Confirm, text: str, ends: list[int]) -> Iterator[Span]:
+        covered = -1
+        for end in ends:
+            if end > covered:
+                covered = end
+                for span in confirm(text, end, self._settings):
+                    covered = max(covered, span.end + 1)
+                    yield span
+
+    def _is_wanted(self, text: str, span: Span) -> bool:
+        if span.kind.type in self._settings.disable_types or self._disabled_rules.match(span.kind.rule):
+            return False
+        return not self._never or text[span.start : span.end].casefold() not in self._never
+
+    def _outside_detectors(self) -> list[Callable[[str], list[Span]]]:
+        """Loaded on first use: a model takes seconds."""
+        if self._outside is None:
+            detectors: list[Callable[[str], list[Span]]] = []
+            if self._settings.ner:
+                from mantlet.detect.names import NameFinder
+
+                detectors.append(NameFinder(self._settings.ner).scan)
+            if self._settings.base_url:
+                from mantlet.detect.remote import Remote
+
+                detectors.append(Remote(self._settings).scan)
+            self._outside = detectors
+        return self._outside
+
+
+def _nothing(text: str, ends: list[int]) -> list[Span]:
+    return []

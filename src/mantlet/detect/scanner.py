@@ -1,0 +1,51 @@
+"""Hyperscan behind a small, thread-safe face."""
+
+import threading
+from collections.abc import Sequence
+
+import hyperscan
+
+Hit = tuple[int, int]
+"""The index of an expression, and the offset where it ended."""
+
+
+def project(text: str) -> bytes:
+    """One byte per character, so that Hyperscan's offsets are offsets in the `str`."""
+    return text.encode("latin-1", "replace")
+
+
+def compile_patterns(patterns: Sequence[str], ids: Sequence[int]) -> bytes:
+    database = hyperscan.Database()
+    expressions = [pattern.encode("latin-1") for pattern in patterns]
+    database.compile(expressions=expressions, ids=list(ids), flags=hyperscan.HS_FLAG_DOTALL)
+    return hyperscan.dumpb(database)
+
+
+def compile_literals(literals: Sequence[bytes]) -> bytes:
+    """No literal may hold a NUL byte: Hyperscan would silently end it there."""
+    database = hyperscan.Database()
+    database.compile(expressions=list(literals), ids=list(range(len(literals))), literal=True)
+    return hyperscan.dumpb(database)
+
+
+class UnusableDatabaseError(Exception):
+    """The database was compiled by another version of Hyperscan or for another processor."""
+
+
+class Scanner:
+    __slots__ = ("_database", "_lock")
+
+    def __init__(self, compiled: bytes) -> None:
+        try:
+            self._database = hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
+            self._database.scratch = hyperscan.Scratch(self._database)
+        except hyperscan.error as error:
+            raise UnusableDatabaseError(str(error)) from None
+        self._lock = threading.Lock()  # A scratch space serves one scan at a time.
+
+    def hits(self, data: bytes) -> list[Hit]:
+        """In the order of their offsets."""
+        found: list[Hit] = []
+        with self._lock:
+            self._database.scan(data, lambda index, _start, end, _flags, _context: found.append((index, end)))
+        return found
