@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mantlet.files import read_text
+from mantlet.files import project_root, read_text
 from mantlet.json_walk import map_strings
 from mantlet.jsonc import Document
 
@@ -32,13 +32,21 @@ def user_folders() -> list[Path]:
     return [global_folder(), *([Path(custom).absolute()] if custom else [])]
 
 
+def project_folders(directory: Path) -> list[Path]:
+    """Where a repository keeps config for an OpenCode started in `directory`. Later folders win."""
+    root, directory = project_root(directory), directory.resolve()
+    inside = [folder for folder in (*reversed(directory.parents), directory) if folder.is_relative_to(root)]
+    return [*inside, *(folder / ".opencode" for folder in inside)]
+
+
 def plugin_options(project: Path) -> PluginOptions:
     """The options that OpenCode would pass to the plugin in this project."""
-    return PluginOptions(_merged(_entries(user_folders())), _merged(_entries([project, project / ".opencode"])))
+    return PluginOptions(_merged(_entries(_user_files())), _merged(_entries(_files(project_folders(project)))))
 
 
-def lists_plugin(folders: Iterable[Path]) -> bool:
-    return any(True for _ in _entries(folders))
+def listing_files(folders: Iterable[Path]) -> list[Path]:
+    """The config files in these folders that list Mantlet's plugin."""
+    return [path for path in _files(folders) if list(_entries([path]))]
 
 
 def sort_options(loads: Iterable[Mapping[str, Any]]) -> PluginOptions:
@@ -47,7 +55,7 @@ def sort_options(loads: Iterable[Mapping[str, Any]]) -> PluginOptions:
     if not given:
         return PluginOptions({}, {})
     # OpenCode drops the user's entry when the repository lists the same plugin, which must not drop their options.
-    user = list(_entries(user_folders()))
+    user = list(_entries(_user_files()))
     repository = []
     for load in given:
         if _is_users_file(load.get("caller") or "") or load["options"] in user:
@@ -57,8 +65,17 @@ def sort_options(loads: Iterable[Mapping[str, Any]]) -> PluginOptions:
     return PluginOptions(_merged(user), _merged(repository))
 
 
-def _entries(folders: Iterable[Path]) -> Iterator[Options]:
-    for path in (folder / name for folder in folders for name in _FILES):
+def _files(folders: Iterable[Path]) -> list[Path]:
+    return [folder / name for folder in folders for name in _FILES]
+
+
+def _user_files() -> list[Path]:
+    custom = os.environ.get("OPENCODE_CONFIG")
+    return [*_files(user_folders()), *([Path(custom).absolute()] if custom else [])]
+
+
+def _entries(files: Iterable[Path]) -> Iterator[Options]:
+    for path in files:
         config = Document.read(path).value if path.is_file() else None
         if not isinstance(config, dict):
             continue

@@ -1,15 +1,18 @@
-"""Writing and removing `plugins/mantlet.js`."""
+"""Writing, finding and removing `plugins/mantlet.js`."""
 
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
 from mantlet.errors import MantletError
+from mantlet.files import read_text
+from mantlet.opencode.config import listing_files, project_folders, user_folders
 
 SOURCE = Path(__file__).parent / "plugin" / "mantlet.js"
 
-_PYTHON_LINE = r'(?m)^const PYTHON = ".*";$'
+_PYTHON_LINE = r'(?m)^const PYTHON = (".*");$'
 _FIRST_WORDS = "// Mantlet for OpenCode"
 
 
@@ -47,6 +50,27 @@ def uninstall(config_folder: Path, force: bool = False) -> bool:
     return True
 
 
+def installed(directory: Path) -> list[Path]:
+    """The plugin files, and the config files that list the plugin, which OpenCode reads when it starts there."""
+    folders = [*user_folders(), *project_folders(directory)]
+    files = (plugin_path(folder) for folder in folders if folder.name == ".opencode" or folder in user_folders())
+    return list(dict.fromkeys([*filter(Path.is_file, files), *listing_files(folders)]))
+
+
+def problem_of(place: Path) -> str:
+    """What is wrong with one of the places that `installed` names; empty if nothing is."""
+    python = ""
+    if place.name == SOURCE.name:
+        text = read_text(place, errors="replace").replace("\r\n", "\n")
+        line = re.search(_PYTHON_LINE, text)
+        python = json.loads(line[1]) if line else ""
+        if text != plugin_text(python):
+            return "is not this version's plugin. `mantlet install --force` replaces it."
+    if not (Path(python).is_file() or shutil.which("mantlet")):
+        return "cannot start the engine. Put `mantlet` on PATH, or run `mantlet install`."
+    return ""
+
+
 def _require_own(path: Path, remedy: str) -> None:
-    if path.exists() and not path.read_text(encoding="utf-8-sig", errors="replace").startswith(_FIRST_WORDS):
+    if path.exists() and not read_text(path, errors="replace").startswith(_FIRST_WORDS):
         raise MantletError(f"{path} is not a file that `mantlet install` wrote. {remedy}")
