@@ -7,7 +7,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
-RULE_CACHE = Path(__file__).parent.parent / ".pytest_cache" / "mantlet"
+REPOSITORY = Path(__file__).parent.parent
+RULE_CACHE = REPOSITORY / ".pytest_cache" / "mantlet"
 
 
 @pytest.fixture(autouse=True)

@@ -19,6 +19,7 @@ from mantlet.detect.span import Kind, KnownValue, Span
 from mantlet.errors import MantletError, StateError
 from mantlet.findings import Finding
 from mantlet.home import Home
+from mantlet.limits import within_limit
 from mantlet.mask.vault import Vault
 from mantlet.session import Session
 from mantlet.settings import Settings
@@ -57,6 +58,7 @@ class Guard:
         self._key = Key.load(self.home)
         self._store = Store(self.home, self._key)
         self._of_engine = ExitStack()
+        self._is_current = False
         try:
             self.trust = Trust(self._store, self.project)
             self.approvals = Approvals(self._store, self.record)
@@ -105,7 +107,7 @@ class Guard:
 
     def detect(self, text: str) -> list[Span]:
         """Where the text holds secrets and personal data. Nothing is remembered."""
-        return self.engine().detector.scan(text)
+        return self.engine().detector.scan(within_limit(text))
 
     def inspect(self, text: str) -> list[Finding]:
         """The injected instructions in a text; none for ordinary text."""
@@ -172,7 +174,7 @@ class Guard:
             changed = self._watch.changed()
             if self.vault.sync():
                 self._engine.ledger.invalidate()
-                was_current = was_current and not self.trust.was_widened()
+                was_current = was_current and not self.trust.has_changed()
             if not was_current or self._engine.known is not self.vault.known or changed & self._settings_paths:
                 self._build_engine()
             elif changed:
@@ -211,7 +213,7 @@ class Guard:
             files = settings_files(self.home, self.project)
             for path in files:
                 watch.add_file(path)
-            self.trust.refused.clear()
+            self.trust.asked.clear()
             configuration = load_configuration(self.home, self.project, *self._options, self.trust.covers)
             settings = configuration.settings
             paths = {*files, *configuration.imported.watched, *map(Path, settings.rule_files)}

@@ -1,13 +1,13 @@
 """Visiting the strings of a JSON value, keys included."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from mantlet import limits
 from mantlet.errors import LimitError
 
 
-def strings(value: object, skip: Container[str] = ()) -> Iterator[str]:
+def strings(value: object, skip: Container[str] = ()) -> list[str]:
     """Every string, in the order in which `map_strings` visits them. What stands under a key in `skip` is left out."""
     found: list[str] = []
 
@@ -16,7 +16,7 @@ def strings(value: object, skip: Container[str] = ()) -> Iterator[str]:
         return text
 
     map_strings(value, collect, skip)
-    return iter(found)
+    return found
 
 
 def map_strings(value: Any, change: Callable[[str], str], skip: Container[str] = (), depth: int = 0) -> Any:

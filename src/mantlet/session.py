@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from mantlet.core.containment import Containment
 from mantlet.core.engine import Engine
-from mantlet.core.judge import Judge
-from mantlet.core.prepared_call import PreparedCall
 from mantlet.core.screening import Screening, screen
 from mantlet.errors import MantletError
 from mantlet.findings import Finding
@@ -93,6 +91,9 @@ class Session:
 
         When Mantlet cannot do its job, the verdict is deny and says why.
         """
+        # Imported late: the first answer that a host waits for is masked text, which needs no shell parser or rules.
+        from mantlet.core.judge import Judge, PreparedCall
+
         try:
             if not isinstance(args, Mapping):
                 raise MantletError("A tool's arguments must be an object.")
@@ -124,7 +125,7 @@ class Session:
         self._guard.record(event, {"session": self.id, **fields})
 
     def _record_masking(self, items: Sequence[tuple[str, Origin]], results: list[Masked]) -> None:
-        by_origin: dict[str, tuple[Counter[str], Counter[str]]] = {}
+        by_origin: dict[Origin, tuple[Counter[str], Counter[str]]] = {}
         for (_, origin), result in zip(items, results, strict=True):
             for entry in result.entries:
                 types, labels = by_origin.get(origin) or by_origin.setdefault(origin, (Counter(), Counter()))

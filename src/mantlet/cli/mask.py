@@ -1,5 +1,6 @@
 """`mantlet mask` and `mantlet restore`."""
 
+import codecs
 import json
 from collections.abc import Callable
 from typing import BinaryIO
@@ -33,8 +34,10 @@ def _filter(file: BinaryIO, change: Callable[[str], str]) -> None:
     if len(data) > limits.TEXT_CHARS:
         raise LimitError(f"The input is larger than the limit of {limits.TEXT_CHARS // limits.MIB} MiB.")
     encoding = json.detect_encoding(data)
+    if encoding in ("utf-16", "utf-32"):  # These would be written back in this machine's byte order.
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
     try:
         output = change(data.decode(encoding, "surrogateescape")).encode(encoding, "surrogateescape")
     except UnicodeError:
         raise MantletError(f"The input starts like {encoding.upper()} text, but is not valid as that.") from None
-    click.get_binary_stream("stdout").write(output)
+    click.echo(output, nl=False)

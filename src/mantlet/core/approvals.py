@@ -120,5 +120,7 @@ class Approvals:
 
 
 def _action(record: dict[str, Any]) -> Action:
-    findings = tuple(Finding(*fields[:-1], binding=fields[-1] and tuple(fields[-1])) for fields in record["findings"])
-    return Action(**record | {"findings": findings})
+    findings = (
+        Finding(*fields[:-1])._replace(binding=fields[-1] and tuple(fields[-1])) for fields in record["findings"]
+    )
+    return Action(**record)._replace(findings=tuple(findings))

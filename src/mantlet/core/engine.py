@@ -1,9 +1,9 @@
 """Everything that follows from one state of the settings. A change of settings builds a new engine."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mantlet.core.approvals import Approvals
 from mantlet.core.belonging import Belonging
@@ -13,6 +13,7 @@ from mantlet.core.sources import Sources
 from mantlet.detect import Detector
 from mantlet.findings import Decision, Finding
 from mantlet.home import Home
+from mantlet.limits import within_limit
 from mantlet.mask.entry import Entry
 from mantlet.mask.history import History
 from mantlet.mask.masker import Masker
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from mantlet.threats.lookups import Lookups
 
 KEY_RULE = "mantlet.key"
+
+Record = Callable[[str, dict[str, Any]], None]
+"""Adds an event with these masked fields to the audit record."""
 
 
 class Engine:
@@ -65,7 +69,7 @@ class Engine:
     def inspect(self, text: str) -> list[Finding]:
         from mantlet.threats.injection import inspect
 
-        return inspect(text, self.settings)
+        return inspect(within_limit(text), self.settings)
 
     def rule_counts(self) -> dict[str, int]:
         from mantlet.detect.catalog import detection_rules

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from mantlet.core.approvals import CONTAINMENT_RULE, Action
 from mantlet.core.containment import Containment
-from mantlet.core.engine import Engine
+from mantlet.core.engine import Engine, Record
 from mantlet.core.knowledge import CallKnowledge
 from mantlet.core.prepared_call import PreparedCall
 from mantlet.errors import RestoreError
@@ -19,10 +19,11 @@ from mantlet.verdict import Verdict, summarise
 if TYPE_CHECKING:
     from mantlet.policy import Judgement
 
-Record = Callable[[str, dict[str, Any]], None]
+__all__ = ["Judge", "PreparedCall"]
 
 _RECORDED_LENGTH = 4000
 _MOST_FINDINGS = 50
+_FILE_TOOLS = ("write", "edit", "apply_patch")
 
 
 class Judge:
@@ -50,7 +51,7 @@ class Judge:
         judgement = engine.policy.judge(call.tool, call.restored, call.masked, call.cwd, knowledge)
         findings = judgement.findings
         if judgement.decision != "deny":
-            findings += tuple(engine.lookups.review(judgement.effects))
+            findings += tuple(engine.lookups.review(judgement.effects, [entry.value for entry in call.held.values()]))
         verdict = Verdict("allow", call.restored, (), judgement.effects, judgement.exception)
         if findings:
             enforcing = engine.settings.mode == "enforce" or bool(judgement.enforced)
@@ -62,6 +63,8 @@ class Judge:
         if not call.placed:
             return verdict
         call.remember()
+        if judgement.effects.kind not in _FILE_TOOLS:
+            call.expect_in_output()
         return verdict._replace(restored=dict(Counter(entry.kind.type for entry in call.placed.values())))
 
     def _decided(

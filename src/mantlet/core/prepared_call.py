@@ -1,5 +1,6 @@
 """A tool call in its three forms: as the model wrote it, masked for the record, and restored for the tool."""
 
+import json
 import re
 from collections.abc import Container, Mapping
 from fnmatch import fnmatchcase
@@ -10,6 +11,7 @@ from mantlet.errors import RestoreError
 from mantlet.json_walk import map_strings, strings
 from mantlet.mask.entry import Entry
 from mantlet.mask.restorer import Restorer
+from mantlet.policy.effects.shapes import shape_of
 
 
 class PreparedCall:
@@ -27,7 +29,10 @@ class PreparedCall:
 
     def mask(self) -> None:
         """Mask what stands in the clear, so that the call can be recorded and its secrets followed."""
-        texts = list(strings(self.masked))
+        texts = strings(self.masked)
+        if shape_of(self.tool).kind in ("mcp", "unknown"):
+            # Its key may be all that marks a value as a secret. Found there, it is masked in the texts too.
+            texts.append(json.dumps(self.masked, ensure_ascii=False, default=str))
         results = self._engine.masker.mask([(text, "model") for text in texts], self._restorer, plain=True)
         if found := {entry.token: entry for result in results for entry in result.entries}:
             self.held.update(found)
@@ -58,6 +63,13 @@ class PreparedCall:
         for restored, written in zip(strings(self.restored), strings(self.written), strict=False):
             if restored != written:
                 self._engine.history.remember(restored, written)
+
+    def expect_in_output(self) -> None:
+        """A tool may print a value without the context that got it masked. Only short values and words stay weak."""
+        shortest = self._engine.settings.min_value_length
+        weak = [entry for entry in self.placed.values() if entry.reach == "here" and not entry.from_model]
+        if distinct := [entry for entry in weak if len(entry.value) >= shortest and not entry.value.isalpha()]:
+            self._engine.vault.keep(entry._replace(reach="everywhere") for entry in distinct)
 
     def hide(self, text: str) -> str:
         """Text made from the restored call, such as a reason, without the call's values or any others."""

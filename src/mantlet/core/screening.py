@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from mantlet.core.containment import Containment
-from mantlet.core.engine import Engine
-from mantlet.core.judge import Record
+from mantlet.core.engine import Engine, Record
 from mantlet.findings import Finding
 from mantlet.mask.masker import Origin
 

@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     def from_record(cls, record: dict[str, Any]) -> "Entry":
         kind = record["kind"]
         kind = Kind(kind["type"], kind["rule"], kind["label"], tuple(kind["hosts"]), tuple(kind["programs"]))
-        return cls(**record | {"kind": kind})
+        return cls(**record)._replace(kind=kind)
 
     def __repr__(self) -> str:
         return f"Entry({self.token})"

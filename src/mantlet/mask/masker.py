@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from mantlet import limits
 from mantlet.detect import Detector
 from mantlet.detect.span import Kind, Span
-from mantlet.errors import LimitError
+from mantlet.limits import within_limit
 from mantlet.mask.entry import Entry
 from mantlet.mask.placeholders import Mention, clean_label
 from mantlet.mask.restorer import Restorer
@@ -59,9 +58,7 @@ class Masker:
         return results
 
     def _mask_one(self, text: str, origin: Origin, restorer: Restorer, new: dict[str, Entry], plain: bool) -> Masked:
-        if len(text) > limits.TEXT_CHARS:
-            raise LimitError(f"The text is longer than the limit of {limits.TEXT_CHARS:,} characters.")
-        spans = self._detector.scan(text)
+        spans = self._detector.scan(within_limit(text))
         mentions = restorer.placeholders.mentions(text)
         if origin != "model" and (mentions or "PII_" in text):
             restorer.note_look_alikes(text, mentions)

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from typing import Any
 
 from mantlet import __version__
 from mantlet.detect import KnownValues
@@ -96,6 +97,7 @@ class Vault:
         with self._store.database.transaction():
             count = sum(self._entries.remove(entry_id) for entry_id in entry_ids)
             self._start_generation(self._project)
+        self._store.database.purge()
         self._load()
         return count
 
@@ -105,13 +107,14 @@ class Vault:
             count = len(self._store.shelf(project, "value").values())
             self._store.forget(project)
             self._start_generation(project)
+        self._store.database.purge()
         self._load()
         return count
 
     def apply_retention(self, days: int) -> None:
         """Forget what was not used for so many days. Once a day, do the same for the projects that nobody opens."""
         retention, upkeep = self._store.shelf(USER, "retention"), self._store.shelf(USER, "upkeep")
-        due = [[self._project, days]]
+        due: list[Any] = [[self._project, days]]
         if retention.get(self._project) != due[0]:
             retention.put(self._project, due[0])
         if upkeep.get("retention") != today():

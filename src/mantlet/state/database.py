@@ -78,6 +78,10 @@ class Database:
             finally:
                 self._connection.rollback()
 
+    def purge(self) -> None:
+        """Empty the write-ahead log, which still holds the pages of deleted records."""
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def version(self) -> int:
         """Changes when another connection writes."""
         version: int = self.run("PRAGMA data_version")[0][0]
