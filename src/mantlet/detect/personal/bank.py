@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from mantlet.detect.personal import surroundings as around
+from mantlet.detect.personal import triggers as trigger
 from mantlet.detect.personal.labels import Labels
-from mantlet.detect.personal.spellings import DASH, SPACE, digits_trigger, label_triggers
+from mantlet.detect.personal.spellings import DASH, SPACE
 from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
@@ -14,18 +15,21 @@ BIC = Kind("BIC_SWIFT", "bic", "BIC")
 ACCOUNT = Kind("ACCOUNT_NUMBER", "account-number", "ACCOUNT_NUMBER")
 
 IBAN_TRIGGERS = (
-    r"[A-Z]\d\d[-. \xa0?]?[A-Z\d]{4}[-. \xa0?]?[A-Z\d][-. \xa0?]?\d[-. \xa0?]?[A-Z\d]\d|[A-Z]{2}\d\d ?[A-Z]{4} ?[A-Z\d]{4}",
-    r"\b[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}|[a-z]\d{3}) ?\d{4} ?\d\d",
+    r"[A-Z]{2}\d\d(?:[-. \xa0?]?[A-Z\d]){5}[-. \xa0?]?(?:\d[A-Z\d]|[A-Z]\d)[A-Z\d]|[A-Z]{2}\d\d ?[A-Z]{4} ?[A-Z]{4} ?[A-Z\d]{4}",
+    r"(?:^|\W)[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}|[a-z]\d{3}) ?\d{4} ?\d\d",
     r"(?i)iban\D{0,24}\d\d(?:[-. \xa0?]?[a-z\d]){8}",
 )
 _IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
 _IBAN_GROUP = re.compile(rf"(?:[{SPACE}{DASH}.]|  )?([A-Za-z0-9]+)")
-_IBAN_LENGTHS = range(15, 35)
+_IBAN_LENGTHS = range(14, 35)
+_IBAN_LABELS = Labels(["iban"])
+_IBAN_SPELLING = re.compile(r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?:[A-Z0-9]{1,3}| [0-9]{1,3})?\b")
+_UNREGISTERED_IBAN = re.compile(r"(?![A-F0-9]+\Z)[A-Z]{2}[0-9]{2}[A-Z]{0,4}[0-9]{10,}")
 
 _BIC_LABELS = Labels.parse("bic, swift, swift code, bic code, swift bic, bank code, bank identifier code")
 _BIC_CANDIDATE = re.compile(r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}(?:[A-Z0-9]{3}| XXX| [0-9]{3})?\b")
 
-_ACCOUNT_LABELS = Labels.parse(
+ACCOUNT_LABELS = Labels.parse(
     """account number, account no, account num, account nr, acct, acc no, a c no, bank account, checking account,
     savings account, current account, routing number, routing no, routing, aba, sort code, transit number, bsb, bban,
     clabe, kontonummer, konto nr, bankleitzahl, blz, numéro de compte, número de cuenta, número da conta,
@@ -35,11 +39,11 @@ _ACCOUNT_CANDIDATE = re.compile(rf"[0-9]+(?:[{SPACE}{DASH}][0-9]+)*+")
 
 
 def bic_triggers() -> tuple[str, ...]:
-    return (*label_triggers(_BIC_LABELS.phrases, r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^_\d]{0,20}"),)
+    return trigger.for_labels(_BIC_LABELS.phrases, r"[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^_\d]{0,20}")
 
 
 def account_triggers() -> tuple[str, ...]:
-    return (*label_triggers(_ACCOUNT_LABELS.phrases, digits_trigger(6)), r"(?i)account ?#:? ?\d{6}")
+    return trigger.for_labels(ACCOUNT_LABELS.phrases, trigger.digits(6))
 
 
 def confirm_iban(text: str, end: int, settings: Settings) -> Iterator[Span]:
@@ -47,10 +51,15 @@ def confirm_iban(text: str, end: int, settings: Settings) -> Iterator[Span]:
         start = opening.start()
         if text[start - 1 : start].isalnum() and text[start - 1].isascii() and not around.escape_end(text, start):
             continue
-        for stop, compact in _iban_readings(text, start):
-            if _is_iban(compact):
+        readings = list(_iban_readings(text, start))
+        for is_iban in (_is_registered, _has_check_digits):
+            if stop := next((stop for stop, compact in readings if is_iban(compact)), None):
                 yield Span(start, stop, IBAN, "pattern")
                 return
+        # A mistyped IBAN still points at its owner.
+        if _IBAN_LABELS.before(text, start) and (spelled := _IBAN_SPELLING.match(text, start)):
+            yield around.span_from_context(*spelled.span(), IBAN)
+            return
 
 
 def _iban_readings(text: str, start: int) -> Iterator[tuple[int, str]]:
@@ -62,11 +71,18 @@ def _iban_readings(text: str, start: int) -> Iterator[tuple[int, str]]:
             yield position, compact
 
 
-def _is_iban(compact: str) -> bool:
+def _is_registered(compact: str) -> bool:
     from stdnum import iban
 
     # National check digits are left out: the IBAN's own two are proof enough.
     return bool(iban.is_valid(compact, check_country=False))
+
+
+def _has_check_digits(compact: str) -> bool:
+    """Many countries use IBANs without being in the registry."""
+    from stdnum.iso7064 import mod_97_10
+
+    return _UNREGISTERED_IBAN.fullmatch(compact) is not None and bool(mod_97_10.is_valid(compact[4:] + compact[:4]))
 
 
 def confirm_bic(text: str, end: int, settings: Settings) -> Iterator[Span]:
@@ -88,7 +104,7 @@ def confirm_account(text: str, end: int, settings: Settings) -> Iterator[Span]:
     if not found or not 6 <= len(around.digits_of(found[0])) <= 26 or not around.is_whole(text, *found.span()):
         return
     before = around.line_before(text, found.start()).lower()
-    label = _ACCOUNT_LABELS.before(text, found.start())
+    label = ACCOUNT_LABELS.before(text, found.start())
     announced = (label and len(label.gap) <= 3) or before.rstrip(": ").endswith(("account #", "account#"))
     # A cloud account's number is in every resource name, and the model has to read those.
     if announced and "aws" not in before and not around.is_date(found[0]):

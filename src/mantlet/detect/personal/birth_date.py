@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from mantlet.detect.personal import surroundings as around
+from mantlet.detect.personal import triggers as trigger
 from mantlet.detect.personal.labels import Labels
-from mantlet.detect.personal.spellings import label_triggers
 from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
 KIND = Kind("DATE_OF_BIRTH", "date-of-birth", "DATE_OF_BIRTH")
 
-_LABELS = Labels.parse(
+LABELS = Labels.parse(
     """dob, d o b, date of birth, birth date, birthday, bday, born, geboren, geb, geburtsdatum, geburtstag,
     date de naissance, né le, née le, fecha de nacimiento, nacido, nacida, data de nascimento, nascido, nascida,
     data di nascita, nato il, nata il, geboortedatum, födelsedatum, data urodzenia, дата рождения, 生年月日,
@@ -23,7 +23,7 @@ _MONTH_NAME = (
     r"(?:jan|ene|gen|f[eé][bv]|m[aä][ryi]|mrt|a[pbv]r|mag|mei|ju[nli]|giu|lug|aug|ago|aoû|se[pt]|o[ckut]t|nov|d[eéi][cz])"
     r"[a-zé]{0,7}\.?"
 )
-_DATE = re.compile(
+DATE = re.compile(
     rf"""(?<![0-9A-Za-z])(?:
         {_YEAR}[-./][01]?[0-9][-./]{_DAY} | {_YEAR}[01][0-9][0-3][0-9]
       | {_DAY}([-./ ])\ ?{_DAY}\1\ ?(?:{_YEAR}|[0-9]{{2}})
@@ -35,12 +35,15 @@ _DATE = re.compile(
 
 
 def triggers() -> tuple[str, ...]:
-    latin = [phrase for phrase in _LABELS.phrases if phrase[0].isascii()]
-    return (*label_triggers(latin, r"\d"), r"\?\?[ :?]{1,3}(?:\d{4}[-./?] ?\d|\d\d\.\d\d\.\d{4})")
+    # Other scripts all look alike to a trigger, so their labels need a whole date after them.
+    latin = [phrase for phrase in LABELS.phrases if phrase[0].isascii()]
+    return (*trigger.for_labels(latin, r"\d"), r"\?\?[ :?]{1,3}(?:\d{4}[-./?] ?\d|\d\d\.\d\d\.\d{4})")
 
 
 def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
-    found = around.match_around(_DATE, text, end)
-    if found and _LABELS.before(text, found.start()):
+    found = around.match_around(DATE, text, end)
+    label = found and LABELS.before(text, found.start())
+    # `Happy Birthday Ann (2014-01-22)` is a greeting.
+    if found and label and not (label.phrase == "birthday" and text[found.start() - 1] == "("):
         # Other things happened on that day too, so the date is masked only here.
         yield Span(*found.span(), KIND)

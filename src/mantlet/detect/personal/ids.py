@@ -4,20 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mantlet.detect.personal import surroundings as around
+from mantlet.detect.personal import triggers as trigger
 from mantlet.detect.personal.labels import Labels
 from mantlet.detect.personal.schemes import Scheme, load_schemes
-from mantlet.detect.personal.spellings import (
-    DASH,
-    SPACE,
-    digits_trigger,
-    label_triggers,
-    spelling_of,
-    spelling_triggers,
-)
+from mantlet.detect.personal.spellings import DASH, SPACE, spelling_of
 from mantlet.detect.span import Span
 from mantlet.settings.model import Settings
 
-_ANY_ID = Labels.parse("id number, id no, my id, his id, her id, your id, identification, identity, identifier is")
+_ANY_ID = Labels.parse("id number, id no, your id, identification, identity, identifier is")
 """Too vague to name a scheme, so any scheme may claim the value if its checksum holds."""
 _LINKS = frozenset({"is", "was", "number", "no", "nr", "num", "card", "ist", "es", "est", "e", "de", "for", "the"})
 
@@ -25,30 +19,32 @@ _LINKS = frozenset({"is", "was", "number", "no", "nr", "num", "card", "ist", "es
 _GROUP = r"(?:[A-Za-z]*[0-9][A-Za-z0-9]*|[A-Z]{1,6}(?![A-Za-z]))"
 _CANDIDATE = re.compile(rf"(?:(?<![A-Za-z0-9\\])|(?<=\\[nrt])){_GROUP}(?:[{SPACE}{DASH}./+]{_GROUP})*+(?:\([0-9A]\))?")
 _SEPARATOR = re.compile(r"[^A-Z0-9]")
-_STATED = re.compile(r"\b(?:is|ist|es|est):? \Z")
+_STATED = re.compile(r"\A\s*ID: \Z")
 _SHORTEST = 6
 
 
 def triggers() -> tuple[str, ...]:
     schemes = load_schemes()
-    mixed = r"(?:\d[A-Z]{1,4}\d|\d{4}[A-Za-z]|\d{3}[A-Z]\d)"
+    mixed = r"(?:\d[A-Z]{1,4}\d|\d{4}[A-Za-z]|\d{3}[A-Z]\d|\d\d[A-Za-z]\d)"
     return (
-        *spelling_triggers(schemes.by_spelling),
-        *label_triggers((*schemes.by_label, *_ANY_ID.phrases), rf"(?:{digits_trigger(5)}|{mixed}|\d\d[A-Za-z]\d)"),
-        r"^[\s\"'`]{0,3}[-\w. ]{6,24}\d[A-Za-z\d]{0,4}[\s\"'`.]{0,3}$",
-        r" (?:is|ist|es|est):? \d{9}",
+        *trigger.for_spellings(schemes.by_spelling),
+        *trigger.for_labels((*schemes.by_label, *_ANY_ID.phrases), rf"(?:{trigger.digits(5)}|{mixed})"),
+        r"ID: [A-Z]{0,6}\d{8}",
+        trigger.IN_SENTENCE,
+        trigger.WHOLE_MESSAGE,
     )
 
 
 def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
+    end = around.last_digit_end(text, end)
     found = around.match_around(_CANDIDATE, text, end)
-    if not found:
+    if not found or len(found[0]) < _SHORTEST:
         return
     region = around.region_of(settings)
     doubtful: Span | None = None
-    for start, stop in around.pieces(text, *found.span()):
+    for start, stop in around.pieces(text, found, end):
         compact = _SEPARATOR.sub("", text[start:stop].upper())
-        if len(compact) < _SHORTEST or not start < end <= stop + 1 or not around.is_whole(text, start, stop):
+        if len(compact) < _SHORTEST or not around.is_whole(text, start, stop):
             continue
         if around.is_date(text[start:stop]):
             continue
@@ -87,13 +83,17 @@ def _evident_schemes(text: str, start: int, end: int, region: str) -> list[Schem
     schemes, value = load_schemes(), text[start:end]
     alone = around.is_whole_message(text, start, end)
     evident = schemes.by_spelling.get(spelling_of(value.upper() if alone else value), [])
-    if (alone or _STATED.search(around.line_before(text, start, 8))) and not around.is_timestamp(value):
-        evident = evident + [
-            scheme for scheme in schemes.all if scheme.bare or (scheme.check and scheme.region == region)
-        ]
+    stated = _STATED.search(around.line_before(text, start, 12)) is not None
+    if (stated or around.is_written_by_hand(text, start, end)) and not _is_common_number(value):
+        at_home = [scheme for scheme in schemes.all if scheme.check and scheme.region == region]
+        evident = [*evident, *at_home, *schemes.bare]
     if not evident or (" " in value and around.is_in_row_of_numbers(text, start, end)):
         return []
-    if around.is_technical(text, start, end):
+    if not stated and around.is_technical(text, start, end):
         # After `id`, as in a record of a person, letters and a checksum together still convince.
         return [scheme for scheme in evident if scheme.check and not value.replace(" ", "").isdigit()]
     return evident
+
+
+def _is_common_number(value: str) -> bool:
+    return around.is_timestamp(value) or around.is_made_up(value)

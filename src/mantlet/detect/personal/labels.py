@@ -13,7 +13,8 @@ GAP = 44
 _LONGEST_LABEL = 32
 _MOST_WORDS = 5
 _LETTERS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
-_NOISE = re.compile(r"\\[rt]|\x1b\[[0-9;]*m|[\u0300-\u036f]")
+_NOISE = re.compile(r"\\[rt]|\x1b\[[0-9;]*m")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 _NEXT_FIELD = re.compile(r"[,;&|\n{]|[:=].*\w.*[:=]")
 _ENDS_AS_KEY = re.compile(r"""\w["'\]]?\s*[:=]>?\s*["']?\Z""")
 _NEUTRAL_KEYS = frozenset({"number", "no", "nr", "num", "value", "home", "work", "primary", "main", "default"})
@@ -30,7 +31,8 @@ class Labels:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self.phrases = tuple(phrases)
-        self._by_letters = {"".join(_LETTERS.findall(_plain(phrase))): phrase for phrase in self.phrases}
+        self._by_letters = {"".join(_LETTERS.findall(without_accents(phrase))): phrase for phrase in self.phrases}
+        self._endings = {letters[-2:] for letters in self._by_letters}
         self._unspaced = [letters for letters in self._by_letters if not letters.isascii()]
 
     @classmethod
@@ -39,10 +41,14 @@ class Labels:
 
     def before(self, text: str, start: int) -> Label | None:
         """The nearest label that speaks of the value at `start`."""
-        window = _plain(text[max(start - GAP - _LONGEST_LABEL, 0) : start])
+        window = without_accents(
+            _NOISE.sub("", text[max(start - GAP - _LONGEST_LABEL, 0) : start].replace("\\n", "\n"))
+        )
         found = list(_LETTERS.finditer(window))
         words = [word[0].lower() for word in found]
         for last in reversed(range(len(words))):
+            if words[last].isascii() and words[last][-2:] not in self._endings and len(words[last]) > 1:
+                continue
             if phrase := self._ending_with(words[max(last + 1 - _MOST_WORDS, 0) : last + 1]):
                 gap = words[last + 1 :]
                 return Label(phrase, gap) if _leads_to_value(window[found[last].end() :], gap) else None
@@ -58,8 +64,8 @@ class Labels:
         return next((self._by_letters[letters] for letters in self._unspaced if letters in words[-1]), None)
 
 
-def _plain(piece: str) -> str:
-    return _NOISE.sub("", unicodedata.normalize("NFKD", piece.replace("\\n", "\n")))
+def without_accents(piece: str) -> str:
+    return piece if piece.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", piece))
 
 
 def _leads_to_value(between: str, gap: list[str]) -> bool:

@@ -48,6 +48,7 @@ class Scheme(NamedTuple):
 class Schemes:
     def __init__(self, schemes: list[Scheme]) -> None:
         self.all = schemes
+        self.bare = [scheme for scheme in schemes if scheme.bare]
         self.by_spelling: dict[str, list[Scheme]] = {}
         self.by_label: dict[str, list[Scheme]] = {}
         for scheme in schemes:

@@ -1,0 +1,75 @@
+"""Hyperscan patterns for labels, spellings and sentences, in the forms that it scans fastest.
+
+Each label is a pattern of its own that begins with a literal of three characters or more, which costs almost nothing.
+Patterns without a literal run on every digit, so spellings share one tree of prefixes, and each ends once per number.
+"""
+
+import re
+from collections.abc import Iterable
+
+from mantlet.detect.personal.labels import GAP, without_accents
+from mantlet.detect.scanner import project
+
+_CLASSES = {"9": r"\d", "A": "[A-Z]", " ": r"[ \xa0?]", "-": "[-?]"}
+_RARE_WORD = 5
+_JOINERS = ("", " ", "_", "-", ".", ". ", "/")
+_END = r"(?:\W|$)"
+
+IN_SENTENCE = (
+    r"[A-Za-z][,:]? [#(]?[A-Z]{0,4}\d(?:[-/ )]{0,2}\d){6,}(?:-?[A-Z]|x\d+)?"
+    r"(?:,? [a-z]+,? [A-Za-z]|(?:,? [a-z]+)?(?:[.?!](?:\s|\\n|$)|$))"
+)
+"""A long number between a word and either more words or the end of the sentence."""
+WHOLE_MESSAGE = r"^[\s\"'`]{0,3}[-\w. ()/]{6,24}\d[A-Za-z\d]{0,4}[\s\"'`.]{0,3}$"
+
+
+def digits(count: int) -> str:
+    """So many digits, however they are spaced."""
+    return rf"\d(?:[-./ ()\xa0?]{{0,3}}\d){{{count - 1}}}"
+
+
+def for_spellings(spellings: Iterable[str]) -> tuple[str, ...]:
+    """They start at the first digit, or at the letter before it."""
+    trimmed = sorted({re.sub(r"\A[A-]*(?=A[ -]?9)", "", spelling) for spelling in spellings})
+    # Digits and spaces alone are a table's row when another number stands before them.
+    spaced = [spelling for spelling in trimmed if " " in spelling and spelling.replace(" ", "").isdigit()]
+    lettered = [spelling for spelling in trimmed if spelling[0] == "A"]
+    others = [spelling for spelling in trimmed if spelling not in spaced and spelling not in lettered]
+    groups = ((r"(?:^ *|[^\d. ]|[^\d ] +)", spaced), ("", lettered), (r"(?:^|[^\d.])", others))
+    return tuple(start + _tree(group) + _END for start, group in groups if group)
+
+
+def for_labels(phrases: Iterable[str], value: str, gap: str = rf"(?:\d\D)?\D{{0,{GAP}}}") -> tuple[str, ...]:
+    """For each phrase, however it is written, and then the start of a value."""
+    patterns = set()
+    for literal in {literal for phrase in phrases for literal in _literals(phrase)}:
+        if len(literal) == 2:
+            patterns |= {rf"(?i:{re.escape(literal + mark)})[^\dA-Za-z]{{0,4}}{value}" for mark in ':"=# .'}
+        elif len(literal) == 3 and literal.isalpha():  # Also a piece of many longer words: `tin` of `setting`.
+            patterns.add(rf"(?i:{literal})\d?[^a-z\d]\D{{0,{GAP // 2}}}{value}")
+        else:
+            patterns.add(f"(?i:{re.escape(literal)}){gap}{value}")
+    return tuple(sorted(patterns))
+
+
+def _literals(phrase: str) -> set[str]:
+    """What a text must hold, as Hyperscan sees it, for the phrase to be in it."""
+    literals = set()
+    for spelled in (phrase, without_accents(phrase)):
+        words = project(spelled).decode("latin-1").split()
+        longest = max(words, key=len)
+        if not longest.strip("?"):
+            literals |= {"??", "???"}
+        elif len(longest) >= _RARE_WORD:
+            literals.add(longest)
+        else:
+            literals |= {joiner.join(words) for joiner in _JOINERS}
+    return literals
+
+
+def _tree(spellings: list[str]) -> str:
+    by_first: dict[str, list[str]] = {}
+    for spelling in spellings:
+        by_first.setdefault(spelling[:1], []).append(spelling[1:])
+    branches = [first and _CLASSES.get(first, re.escape(first)) + _tree(rests) for first, rests in by_first.items()]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
