@@ -8,6 +8,7 @@ with FakeProvider() as provider:
 """
 
 import base64
+import itertools
 import json
 import os
 import re
@@ -26,7 +27,7 @@ from mantlet.opencode.installing import install
 
 ROOT = Path(__file__).parents[2]
 PLACEHOLDER = r"PII_[A-Z0-9_]+_[a-z0-9]{10}"
-PATIENCE = 240
+PATIENCE = 120
 """Seconds. Only a fault waits this long."""
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS", "FREE_MODELS")
@@ -104,6 +105,11 @@ class Host:
         """A call of `read`, `write` or `edit`."""
         return Call(tool, {"filePath" if self.major == 1 else "path": str(self.project / path), **args})
 
+    def mcp(self, server, tool, **args):
+        if self.major == 1:
+            return Call(f"{server}_{tool}", args)
+        return Call("execute", {"code": f"return await tools.{server}.{tool}({json.dumps(args)})"})
+
     def subagent(self, agent, prompt):
         if self.major == 1:
             return Call("task", {"description": "Delegated work", "prompt": prompt, "subagent_type": agent})
@@ -169,12 +175,13 @@ class Server:
     def new_session(self):
         return self.call("/session", {})["id"]
 
-    def say(self, session, text):
-        """Sends a prompt, and waits until the agent is done."""
+    def say(self, session, text, files=()):
+        """Sends a prompt with the files at these URLs, and waits until the agent is done."""
         if self.host.major == 1:
-            self.call(f"/session/{session}/message", {"parts": [{"type": "text", "text": text}]})
+            attached = [{"type": "file", "mime": "text/plain", "filename": "file.txt", "url": url} for url in files]
+            self._act(session, "message", parts=[{"type": "text", "text": text}, *attached])
         else:
-            self._act(session, "prompt", text=text)
+            self._act(session, "prompt", text=text, files=[{"uri": url} for url in files])
 
     def run_command(self, session, name, text):
         """As `/name text` does."""
@@ -213,6 +220,15 @@ class Server:
             self.call(f"/experimental/session/{session}/wait", {})
 
 
-def placeholder(request, name):
-    """The placeholder that follows `name=` in a request."""
-    return re.findall(rf"{name}=\W{{0,2}}({PLACEHOLDER})", request.raw)[-1]
+def placeholder(request, name, separator=r"=\W{0,2}"):
+    """The last placeholder that follows `name=` in a request."""
+    return re.findall(f"{name}{separator}({PLACEHOLDER})", request.raw)[-1]
+
+
+def assert_history_only_grows(turns):
+    """Each request's messages are, byte for byte, the start of the next one's."""
+    starts = [turn.raw.index('"messages":[') + len('"messages":') for turn in turns]
+    texts = [turn.raw[at : json.JSONDecoder().raw_decode(turn.raw, at)[1] - 1] for turn, at in zip(turns, starts, strict=True)]
+    assert len(texts) > 1
+    for earlier, later in itertools.pairwise(texts):
+        assert later[: len(earlier)] == earlier

@@ -37,7 +37,7 @@ def answer(exchange: Exchange) -> str:
     """Settle a question with what came of its dialog. Only a person's answer counts, either way."""
     guard, action_id = exchange.guard, exchange.request["actionId"]
     given = exchange.request.get("answer") or {}
-    by_person = given.get("milliseconds", 0) >= FASTEST_PERSON_MS
+    by_person = given.get("milliseconds", 0) >= FASTEST_PERSON_MS and not given.get("unattended")
     if given.get("allowed") and by_person:
         guard.approvals.grant(action_id, by="dialog", always=bool(given.get("always")))
     elif given.get("allowed") and guard.settings.accept_automatic_approval:
@@ -71,7 +71,7 @@ def record_failure(exchange: Exchange) -> None:
     request = exchange.request
     # OpenCode 1.x reports Mantlet's own refusals as failures too, and those have a verdict in the record already.
     if exchange.guard.settings.enabled and not request["error"].startswith("Mantlet"):
-        exchange.session.record("tool_error", tool=request["tool"], callId=request["callId"], error=request["error"])
+        exchange.session.record("tool_error", tool=request["tool"], callId=request["callId"], message=request["error"])
 
 
 def _question(exchange: Exchange, action_id: str, summary: str, unanswered: str) -> dict[str, Any]:

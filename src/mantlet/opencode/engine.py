@@ -32,7 +32,6 @@ class Engine:
         self._guard: Guard | None = None
         self._scans = PluginScans()
         self._told: set[str] = set()
-        streams = replies.ReplyStreams()
         self._operations: dict[str, Callable[[Exchange], object]] = {
             "start": lambda _: None,
             "mask": Masking(self._scans).mask,
@@ -42,8 +41,6 @@ class Engine:
             "failed": calls.record_failure,
             "title": replies.title,
             "show": replies.show,
-            "open_reply": streams.open,
-            "reply": streams.feed,
         }
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,7 +60,7 @@ class Engine:
         except Exception as error:
             reply["error"] = _describe_bug(error)
         if exchange:
-            reply |= self._messages(exchange, reply.get("error"))
+            reply |= {"epoch": exchange.guard.epoch, **self._messages(exchange, reply.get("error"))}
         return {key: value for key, value in reply.items() if value is not None}
 
     def close(self) -> None:

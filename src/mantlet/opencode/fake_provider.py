@@ -64,6 +64,10 @@ class FakeProvider:
             "share": "disabled",
         }
 
+    @property
+    def turns(self) -> list[Request]:
+        return [request for request in self.requests if request.is_turn]
+
     def saw(self, text: str) -> bool:
         return any(request.holds(text) for request in self.requests)
 

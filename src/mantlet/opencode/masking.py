@@ -1,24 +1,22 @@
-"""Masking a request, of which only the new items come to the engine.
+"""Masking a request, of which only the new and changed items come to the engine.
 
-For each item the plugin gets edits and a memo. It keeps both, and next time sends the memo in place of an unchanged
-item. So the engine holds no conversation, and a turn costs only its new text.
+The plugin keeps each item's edits. The engine keeps a short memo of each, under a ticket that the plugin shows with
+the next request of that kind. So the engine holds no conversation, and a turn costs only its new text.
 """
 
 import os
 import re
-from binascii import b2a_base64
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from mantlet.json_walk import map_strings, strings
-from mantlet.mask.masker import Masked
+from mantlet.json_walk import strings
 from mantlet.opencode import fields
 from mantlet.opencode.body_fields import read_body
+from mantlet.opencode.draft import Draft
 from mantlet.opencode.exchange import Exchange, RefusedError
-from mantlet.opencode.fields import Field, Item, Path
+from mantlet.opencode.fields import Item
 from mantlet.opencode.scanning import PluginScans
-from mantlet.settings import Settings
 
 _READERS: dict[str, fields.Reader] = {
     "definitions": fields.read_definition,
@@ -30,6 +28,7 @@ _READERS: dict[str, fields.Reader] = {
     "signed-body": read_body,
 }
 _CONVERSATIONS = ("messages-1", "request-2")
+_OPEN_TICKETS = 512
 _STALE = {"stale": True}
 _BLOCKED_PROMPT = "[Mantlet blocked this prompt.]"
 _SECRET_IN_SIGNED_BODY = (
@@ -41,7 +40,7 @@ NoteState = Literal["", "owed", "told"]
 
 
 class Memo(NamedTuple):
-    """What later items depend on. The plugin hands it back unread."""
+    """What later items depend on."""
 
     marks: str
     signatures: Sequence[str]
@@ -50,105 +49,71 @@ class Memo(NamedTuple):
     note_after: NoteState
 
 
-class _Draft:
-    """A new item on its way to being masked."""
-
-    __slots__ = ("additions", "blocked", "item", "marks", "values")
-
-    def __init__(self, item: Item) -> None:
-        self.item = item
-        self.values = [field.value for field in item.fields]
-        self.additions: dict[int, list[str]] = {}
-        self.marks = ""
-        self.blocked = ""
-
-    def take(self, index: int, results: Iterator[Masked], skip: set[str]) -> None:
-        """Replace each string of a field by the next result."""
-
-        def replace(_: str) -> str:
-            masked = next(results)
-            self.marks += masked.mark
-            return masked.text
-
-        self.values[index] = map_strings(self.values[index], replace, skip)
-
-    def add(self, text: str, index: int | None = None) -> bool:
-        """Put Mantlet's own words after a field, by default the last that takes them. Says whether there is one."""
-        if index is None:
-            index = max((at for at, field in enumerate(self.item.fields) if field.takes_notes), default=None)
-        if index is None or not isinstance(self.values[index], str):
-            return False
-        if text and text not in self.additions.setdefault(index, []):
-            self.additions[index].append(text)
-        return True
-
-    def edits(self, dropped: Sequence[str]) -> Iterator[tuple[Path, Any]]:
-        if self.item.role == "notice":
-            yield (), None
-        for index, (field, value) in enumerate(zip(self.item.fields, self.values, strict=True)):
-            if index in self.additions:
-                value = "\n\n".join([value, *self.additions[index]])
-            if value != field.value:
-                yield field.path, _as_data_url(field, value) if field.data_url else value
-        # Last, and from the end, because a removal moves the parts after it.
-        yield from ((path, None) for signature, path in reversed(self.item.signed) if signature in dropped)
-
-
 class Masking:
     def __init__(self, scans: PluginScans) -> None:
         self._scans = scans
-        self._state: tuple[int, Settings] | None = None
-        self._epoch = ""
+        self._tickets: dict[str, tuple[int, list[Memo]]] = {}
 
     def mask(self, exchange: Exchange) -> dict[str, Any]:
-        """The edits and memos of the new items, or "stale" if the plugin must send all items again."""
+        """The edits of the changed items, or "stale" if the plugin must send all items again."""
         request, guard = exchange.request, exchange.guard
-        shape = request["shape"]
-        memos = [memo and Memo(*memo) for memo in request["memos"]]
-        if any(memos) and self._current_epoch(exchange) != request.get("epoch"):
+        shape, count = request["shape"], request["count"]
+        epoch, memos = self._tickets.pop(request.get("ticket", ""), (None, []))
+        relies_on_memos = len(request["changed"]) < count
+        if relies_on_memos and epoch != guard.epoch:
             return _STALE
-        read = _READERS[shape] if guard.settings.enabled else lambda _: Item("", ())
-        drafts = [_Draft(read(value)) for value in request["values"]]
-        counts = _mask_fields(exchange, drafts)
+        drafts = {index: Draft(_read(exchange, value)) for index, value in request["changed"]}
+        counts = _mask_fields(exchange, drafts.values())
         if counts or guard.settings.debug:
-            exchange.report(shape, counts, items=len(memos), new=len(drafts))
-        if any(memos) and self._current_epoch(exchange) != request.get("epoch"):
+            exchange.report(shape, counts, items=count, new=len(drafts))
+        if relies_on_memos and epoch != guard.epoch:
             return _STALE
         if shape == "signed-body" and counts:
             raise RefusedError(_SECRET_IN_SIGNED_BODY.format(types=", ".join(sorted(counts))))
-        _screen(exchange, drafts)
+        _screen(exchange, drafts.values())
         self._add_own_words(exchange, drafts)
-        new = iter(drafts)
-        items = _finish(exchange, [memo or next(new) for memo in memos])
-        if items is None:
-            return _STALE
-        if shape == "signed-body":
-            items = [item | {"edits": []} for item in items]
-        return {"epoch": self._current_epoch(exchange), "items": items}
+        if shape in _CONVERSATIONS:
+            if not _follow_conversation(exchange, memos, drafts):
+                return _STALE
+            edits = [list(draft.edits(memos[index].dropped)) for index, draft in drafts.items()]
+        else:
+            edits = [[] if shape == "signed-body" else list(draft.edits(())) for draft in drafts.values()]
+        return {"ticket": self._issue_ticket(guard.epoch, memos[:count]), "edits": edits}
 
-    def _current_epoch(self, exchange: Exchange) -> str:
-        """Random, so that the memos of an earlier engine never pass for current."""
-        state = exchange.guard.epoch, exchange.guard.settings
-        if state != self._state:
-            self._state, self._epoch = state, os.urandom(8).hex()
-        return self._epoch
+    def _issue_ticket(self, epoch: int, memos: list[Memo]) -> str:
+        """Random, so that the ticket of an earlier engine never passes for current."""
+        ticket = os.urandom(8).hex()
+        self._tickets[ticket] = epoch, memos
+        if len(self._tickets) > _OPEN_TICKETS:
+            del self._tickets[next(iter(self._tickets))]
+        return ticket
 
-    def _add_own_words(self, exchange: Exchange, drafts: list[_Draft]) -> None:
-        system = next((draft for draft in drafts if draft.item.role == "system"), None)
+    def _add_own_words(self, exchange: Exchange, drafts: Mapping[int, Draft]) -> None:
+        system = next((draft for draft in drafts.values() if draft.item.role == "system"), None)
         if system:
             system.add(exchange.guard.guidance)
         if exchange.request["shape"] not in _CONVERSATIONS or not exchange.top_session:
             return
-        newest = next((draft.item for draft in reversed(drafts) if draft.item.role != "notice"), None)
-        is_last = exchange.request["memos"][-1:] == [None]
-        open_id = newest.id if newest and is_last and any(field.takes_notes for field in newest.fields) else ""
+        last = drafts.get(exchange.request["count"] - 1)
+        open_id = last.item.id if last and any(field.takes_notes for field in last.item.fields) else ""
         told = self._scans.notes(exchange, open_id)
-        for draft in drafts:
+        for draft in drafts.values():
             if draft.item.id in told:
                 draft.add(told[draft.item.id])
 
 
-def _mask_fields(exchange: Exchange, drafts: list[_Draft]) -> Counter[str]:
+def _read(exchange: Exchange, value: Any) -> Item:
+    if not exchange.guard.settings.enabled:
+        return Item("", ())
+    item = _READERS[exchange.request["shape"]](value)
+    if item.role != "user" or not exchange.request.get("parent"):
+        return item
+    # A subagent's prompt was written by a model, and must not count as the user's word.
+    written = [field._replace(origin="model", sources=()) if field.origin == "user" else field for field in item.fields]
+    return item._replace(fields=written)
+
+
+def _mask_fields(exchange: Exchange, drafts: Iterable[Draft]) -> Counter[str]:
     session, settings = exchange.session, exchange.guard.settings
     left_alone = set() if settings.transform_tool_definitions else {"tools"}
     if not settings.transform_system:
@@ -168,7 +133,7 @@ def _mask_fields(exchange: Exchange, drafts: list[_Draft]) -> Counter[str]:
     return Counter(entry.kind.type for masked in results for entry in masked.entries)
 
 
-def _screen(exchange: Exchange, drafts: list[_Draft]) -> None:
+def _screen(exchange: Exchange, drafts: Iterable[Draft]) -> None:
     """Warn the model of injected instructions. A blocked prompt stops its own turn, and is left out of later ones."""
     blocked = ""
     for draft in drafts:
@@ -189,31 +154,30 @@ def _screen(exchange: Exchange, drafts: list[_Draft]) -> None:
         raise RefusedError(blocked)
 
 
-def _finish(exchange: Exchange, entries: list[Memo | _Draft]) -> list[dict[str, Any]] | None:
-    """Place the note on placeholders and drop outdated reasoning. None if that would change an item of the plugin's."""
-    outdated: set[str] = set()
-    if exchange.request["shape"] in _CONVERSATIONS:
-        outdated = exchange.session.outdated_reasoning([(entry.marks, _signatures(entry)) for entry in entries])
-    items = []
-    note: NoteState = ""
-    for entry in entries:
-        dropped = [signature for signature in _signatures(entry) if signature in outdated]
-        if isinstance(entry, Memo):
-            if entry.note_before != note or entry.dropped != dropped:
-                return None
-            note = entry.note_after
-            continue
-        before = note
-        if note == "owed" or (entry.marks and not note):
-            note = "told" if entry.add(exchange.guard.note) else "owed"
-        memo = Memo(entry.marks, _signatures(entry), dropped, before, note)
-        items.append({"memo": memo, "edits": list(entry.edits(dropped))})
-    return items
+def _follow_conversation(exchange: Exchange, memos: list[Memo], drafts: Mapping[int, Draft]) -> bool:
+    """Place the note on placeholders, find outdated reasoning, and bring the memos up to date.
+
+    False if that would change an item which the plugin did not send.
+    """
+    count = exchange.request["count"]
+    first = min(drafts, default=count)
+    later = [_first_memo(drafts[index]) if index in drafts else memos[index] for index in range(first, count)]
+    del memos[first:]
+    # Reasoning before the first change was settled by an earlier request.
+    history = [(memo.marks, ()) for memo in memos if memo.marks]
+    outdated = exchange.session.outdated_reasoning([*history, *((memo.marks, memo.signatures) for memo in later)])
+    for index, memo in enumerate(later, first):
+        dropped = [signature for signature in memo.signatures if signature in outdated]
+        note = before = memos[-1].note_after if memos else ""
+        if index not in drafts:
+            if memo.note_before != before or memo.dropped != dropped:
+                return False
+            note = memo.note_after
+        elif note == "owed" or (memo.marks and not note):
+            note = "told" if drafts[index].add(exchange.guard.note) else "owed"
+        memos.append(Memo(memo.marks, memo.signatures, dropped, before, note))
+    return True
 
 
-def _signatures(entry: Memo | _Draft) -> Sequence[str]:
-    return entry.signatures if isinstance(entry, Memo) else [signature for signature, _ in entry.item.signed]
-
-
-def _as_data_url(field: Field, text: str) -> str:
-    return field.data_url + b2a_base64(text.encode(errors="surrogateescape"), newline=False).decode()
+def _first_memo(draft: Draft) -> Memo:
+    return Memo(draft.marks, [signature for signature, _ in draft.item.signed], [], "", "")

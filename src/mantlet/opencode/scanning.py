@@ -45,7 +45,7 @@ class PluginScans:
         """
         guard, session_id = exchange.guard, exchange.top_session
         if session_id not in self._told:
-            self._told[session_id] = guard.shelf("scan notes").get(session_id) or {}
+            self._told[session_id] = guard.vault.shelf("scan notes").get(session_id) or {}
             if guard.settings.enabled and guard.settings.scan_plugins:
                 scan = self._untold[session_id] = _Scan(guard, session_id)
                 scan.start()
@@ -55,7 +55,7 @@ class PluginScans:
             note = _describe(exchange, self._untold.pop(session_id))
             if note and note not in told.values():
                 told[open_id] = note
-                guard.shelf("scan notes").put(session_id, told)
+                guard.vault.shelf("scan notes").put(session_id, told)
                 exchange.notices.append(note)
         return told
 

@@ -96,11 +96,10 @@ class Trial:
             standalone = [] if opencode.is_version_1 else ["--standalone"]
             words = [opencode.program, "run", *standalone, "--model", model, "--agent", _NAME, *self._typed.split()]
             output = _output(words, self._environment(provider))
-        turns = [request for request in provider.requests if request.is_turn]
         return Outcome(
             self._canary,
             self._typed,
-            _prompt_in(turns[0]) if turns else "",
+            _prompt_in(provider.turns[0]) if provider.turns else "",
             provider.saw(self._canary),
             read_text(self._received).strip() if self._received.exists() else "",
             provider.saw(_REFUSAL) and not self._ran.exists(),

@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 const PYTHON = "";
 const PROTOCOL = 1;
 const REMEMBERED_REQUESTS = 128;
+const END = Symbol("end of a list or an object");
 const DIALOG_MODEL = "mantlet-dialog";
 const TOOLS = {
   mantlet_status: { description: "Show Mantlet's mode, policy, rule counts and the health of its record.", args: {} },
@@ -27,9 +28,10 @@ const TOOLS = {
  * @typedef {Record<string, any>} Json
  * @typedef {{id: string, parentID?: string, title?: string}} SessionInfo
  * @typedef {{title: string, subject: string, waitMs: number}} Question
- * @typedef {{allowed: boolean, milliseconds: number, always?: boolean, feedback?: string}} Answer
+ * @typedef {{allowed: boolean, milliseconds: number, always?: boolean, unattended?: boolean, feedback?: string}} Answer
  * @typedef {(question: Question) => Promise<Answer | undefined>} Ask Resolves to nothing when nobody answers.
- * @typedef {{leaves: unknown[], memo: unknown, edits: [(string | number)[], unknown][]}} Masked
+ * @typedef {[path: (string | number)[], value: unknown]} Edit
+ * @typedef {{leaves: unknown[], edits?: Edit[]}} Masked
  * @typedef {object} Host
  * @property {{major: number, directory: string, root: string}} place
  * @property {(id: string) => Promise<SessionInfo | undefined>} session
@@ -43,12 +45,14 @@ shared.mantletPlugins ??= { count: 0, running: new WeakMap() };
 
 /** The engine's process: started on demand, and again after it dies. */
 class Engine {
-  /** @type {{input: import("node:stream").Writable, waiting: ((reply: Json) => void)[], stop: (why: string) => void} | undefined} */
+  /** @type {{pid?: number, input: import("node:stream").Writable, waiting: ((reply: Json) => void)[], stop: (why: string) => void} | undefined} */
   #running;
   /** @type {{options: Json, caller?: string}[]} */
   loads = [];
   /** @type {{strict: boolean, timeoutMs: number} | undefined} */
   #settings;
+  /** Changes when text that was masked earlier may now be masked otherwise. */
+  epoch = "";
 
   /** @param {Host} host */
   constructor(host) {
@@ -73,13 +77,14 @@ class Engine {
   /** @param {Json} request @returns {Promise<Json>} */
   async #exchange(request) {
     this.#running ??= this.#start();
-    const { input, waiting, stop } = this.#running;
+    const { pid, input, waiting, stop } = this.#running;
     input.write(`${JSON.stringify(request)}\n`);
     const { timeoutMs } = this.settings;
     const timer = setTimeout(stop, timeoutMs, `gave no answer within ${timeoutMs} ms (setting timeoutMs)`);
     const reply = await new Promise((resolve) => waiting.push(resolve));
     clearTimeout(timer);
     this.#settings = reply.settings ?? this.#settings;
+    this.epoch = `${pid} ${reply.epoch}`;
     return reply;
   }
 
@@ -97,7 +102,9 @@ class Engine {
       const error = `The engine ${why}. Run \`mantlet doctor\`, or install Mantlet again.`;
       for (const answer of waiting.splice(0)) answer({ error, died });
     };
-    const running = { input: child.stdin, waiting, stop };
+    const running = { pid: child.pid, input: child.stdin, waiting, stop };
+    // An idle engine keeps no process alive. It ends when its input does.
+    for (const handle of /** @type {Json[]} */ ([child, ...child.stdio])) handle?.unref?.();
     child.on("error", () => stop(`is missing: cannot start ${PYTHON || "`mantlet` from PATH"}`));
     child.on("close", (code, signal) => stop(`stopped (${lastWords || signal || `exit status ${code}`})`, true));
     child.stdin.on("error", () => {}); // "close" reports it.
@@ -128,7 +135,7 @@ function settingsWithoutEngine(options) {
 class Guard {
   /** @type {Map<string, SessionInfo>} */
   sessions = new Map();
-  /** @type {Map<string, {epoch: string, items: Masked[]}>} The last request of each kind, least recent first. */
+  /** @type {Map<string, {epoch: string, ticket: string, items: Masked[]}>} The last request of each kind, least recent first. */
   #requests = new Map();
   #lastWarning = "";
 
@@ -140,7 +147,7 @@ class Guard {
 
   /** @param {string} id */
   async session(id) {
-    const session = this.sessions.get(id) ?? (await this.host.session(id)) ?? { id };
+    const session = this.sessions.get(id) ?? (await this.host.session(id).catch(() => {})) ?? { id };
     this.sessions.set(id, session);
     return session;
   }
@@ -164,24 +171,27 @@ class Guard {
   }
 
   /**
-   * Masked copies of `items`. One that is the same as in the last such request travels as its short memo.
+   * Masked copies of `items`. Only those that differ from the last request under `key` go to the engine.
    * @template T @param {string} shape @param {string | undefined} session @param {T[]} items @returns {Promise<T[]>}
    */
   async mask(shape, session, items, key = `${shape} ${session}`) {
     const last = this.#requests.get(key);
-    this.#requests.delete(key);
-    const leaves = items.map((item) => leavesOf(item));
-    const kept = leaves.map((now, index) => (sameLeaves(now, last?.items[index]?.leaves) ? last?.items[index] : null));
-    const memos = kept.map((item) => item?.memo ?? null);
-    const values = items.filter((_, index) => !kept[index]);
-    const result = await this.call("mask", session, { shape, epoch: last?.epoch, memos, values });
-    if (!result) return items;
-    if (result.stale) return this.mask(shape, session, items, key);
-    /** @type {Masked[]} */
-    const masked = kept.map((item, index) => item ?? { leaves: leaves[index], ...result.items.shift() });
-    this.#requests.set(key, { epoch: result.epoch, items: masked });
-    for (const old of [...this.#requests.keys()].slice(0, -REMEMBERED_REQUESTS)) this.#requests.delete(old);
-    return items.map((item, index) => masked[index].edits.reduce((copy, [path, value]) => edited(copy, path, value), item));
+    const masked = items.map((item, index) => {
+      const known = last?.items[index];
+      return known && matchLeaves(item, known.leaves, 0) === known.leaves.length ? known : { leaves: leavesOf(item) };
+    });
+    const changed = [...items.entries()].filter(([index]) => !masked[index].edits);
+    // Each step asks the engine about its messages, so what stands beside them need not ask again.
+    if (changed.length || last?.epoch !== this.engine.epoch || !/^(definitions|system)/.test(shape)) {
+      this.#requests.delete(key);
+      const result = await this.call("mask", session, { shape, ticket: last?.ticket, count: items.length, changed });
+      if (!result) return items;
+      if (result.stale) return this.mask(shape, session, items, key);
+      for (const [at, [index]] of changed.entries()) masked[index].edits = result.edits[at];
+      this.#requests.set(key, { epoch: this.engine.epoch, ticket: result.ticket, items: masked });
+      if (this.#requests.size > REMEMBERED_REQUESTS) this.#requests.delete([...this.#requests.keys()][0]);
+    }
+    return items.map((item, index) => (masked[index].edits ?? []).reduce(edited, item));
   }
 
   /** The backstop: a request body as it leaves, with whatever no hook has seen. @param {string} session @param {Headers} headers @param {string} body */
@@ -215,27 +225,25 @@ class Guard {
 
 /** Every key and plain value, for telling cheaply whether a message has changed. @param {any} value @param {unknown[]} leaves */
 function leavesOf(value, leaves = []) {
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) leaves.push(value);
-  else if (Array.isArray(value)) for (const item of value) leavesOf(item, leaves);
-  else {
-    for (const key in value) {
-      leaves.push(key);
-      leavesOf(value[key], leaves);
-    }
-  }
-  leaves.push(null);
+  const isPlain = typeof value !== "object" || value === null || ArrayBuffer.isView(value);
+  if (Array.isArray(value)) for (const item of value) leavesOf(item, leaves);
+  else if (!isPlain) for (const key in value) leavesOf(value[key], leavesOf(key, leaves));
+  leaves.push(isPlain ? value : END);
   return leaves;
 }
 
-/** @param {unknown[]} now @param {unknown[]} [before] */
-function sameLeaves(now, before) {
-  return now.length === before?.length && now.every((leaf, index) => leaf === before[index]);
+/** Where `value` ends in `leaves`, if it stands there at `at`; else NaN. @param {any} value @param {unknown[]} leaves @param {number} at @returns {number} */
+function matchLeaves(value, leaves, at) {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value === leaves[at] ? at + 1 : NaN;
+  if (Array.isArray(value)) for (const item of value) at = matchLeaves(item, leaves, at);
+  else for (const key in value) at = key === leaves[at] ? matchLeaves(value[key], leaves, at + 1) : NaN;
+  return leaves[at] === END ? at + 1 : NaN;
 }
 
-/** A copy with `value` at `path`; null removes a list's item. The host may still hold the original. @param {any} node @param {(string | number)[]} path @param {unknown} value @returns {any} */
-function edited(node, [key, ...rest], value) {
+/** A copy with `value` at the path; null removes a list's item. The host may still hold the original. @param {any} node @param {Edit} edit @returns {any} */
+function edited(node, [[key, ...rest], value]) {
   if (key === undefined) return value;
-  const child = edited(node[key], rest, value);
+  const child = edited(node[key], [rest, value]);
   if (Array.isArray(node)) return node.toSpliced(Number(key), 1, ...(child === null ? [] : [child]));
   return Object.assign(Object.create(Object.getPrototypeOf(node)), node, { [key]: child });
 }
@@ -275,6 +283,7 @@ function hooksForVersion1(guard, client) {
   const failures = new Map();
   const summarising = new Set();
   const always = new Set();
+  const unattended = process.argv.some((word) => /^--(auto|yolo|dangerously-skip-permissions)$/.test(word));
   let providerID = "";
 
   /** @param {string} sessionID @returns {Ask} */
@@ -298,7 +307,7 @@ function hooksForVersion1(guard, client) {
         .then(() => client.session.delete({ path }))
         .finally(() => resolve(void dialogs.delete(path.id)));
     });
-    return answer && { ...answer, always: always.delete(path.id) };
+    return answer && { ...answer, always: always.delete(path.id), unattended };
   };
 
   const hostFetch = globalThis.fetch;
@@ -480,19 +489,6 @@ async function hookIntoVersion2(guard, { session, tool, permission, event }) {
     outgoing.request = new Request(request, { body });
     outgoing.request.headers.delete("content-length");
   });
-  await session.hook("http.response", async (incoming) => {
-    const { kind, request, response, sessionID } = incoming;
-    if (kind !== "primary" || !response.ok || !response.body) return;
-    const stream = await guard.call("open_reply", sessionID, { url: request.url, type: response.headers.get("content-type") });
-    if (!stream) return;
-    /** @param {Uint8Array | undefined} chunk @param {TransformStreamDefaultController} out */
-    const pass = async (chunk, out) => {
-      const data = await guard.call("reply", sessionID, { stream, data: chunk && Buffer.from(chunk).toString("base64") });
-      out.enqueue(data === undefined ? (chunk ?? new Uint8Array()) : Buffer.from(data, "base64"));
-    };
-    const restoring = new TransformStream({ transform: pass, flush: (out) => pass(undefined, out) });
-    incoming.response = new Response(response.body.pipeThrough(restoring), response);
-  });
   return () => listening.abort();
 }
 
@@ -543,7 +539,7 @@ export function createMantletPlugin(factoryOptions) {
       /** @type {Host} */
       const host = {
         place: { major: 2, directory: location.directory, root: location.project.directory },
-        session: (sessionID) => session.get({ sessionID }),
+        session: async (sessionID) => session.get({ sessionID }),
         tell: (description, sessionID) =>
           sessionID && session.synthetic({ sessionID, text: "[Mantlet told the user something.]", description, resume: false }).catch(() => {}),
       };
