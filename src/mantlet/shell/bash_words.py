@@ -35,6 +35,7 @@ _DOLLAR = re.compile(rf"""\${JOINT}({NAME}|[-0-9@*#?$!\[{{'"]|\((?:{JOINT}\()?)?
 _PARAMETER = re.compile(rf"{JOINT}([#!](?=[\w@*#?$!]))?({NAME}|[0-9]++|[-@*#?$!])?")
 _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[@*:]")
 _PROCESS = re.compile(rf"[<>]{JOINT}\(")
+_HEREDOC = re.compile(rf"(?<!<)<{JOINT}<(?!<)")
 _ESCAPED_BODY = {"'": re.compile(r"(?s)(?:[^'\\]++|\\.)*+"), "`": re.compile(r"(?s)(?:[^`\\]++|\\.)*+")}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _REREADING_FACTOR = 4
@@ -99,7 +100,8 @@ class WordReader(Cursor, ABC):
         while (char := self.peek()) != closer or level:
             if not char:
                 raise self.error(f"`{closer}` is missing")
-            if not self._special(char, parts, quoted=quoted):
+            # What looks like a subscript may turn out to be a plain word, where `<(command)` runs.
+            if not self._special(char, parts, quoted=quoted and not (opener == "[" and char in "<>")):
                 offset = self.position
                 text = self.take(_ENCLOSED) or char
                 self.position = offset + len(text)
@@ -145,6 +147,8 @@ class WordReader(Cursor, ABC):
         self.reread += self.position - start
         if self.reread > _REREADING_FACTOR * len(self.source):
             raise LimitError("The command nests too many `((` that are not arithmetic. Write them as `( (`.")
+        if _HEREDOC.search(self.source, start, self.position):
+            raise self.error("a heredoc stands in `((`, where bash loses its body")
         self.position = start
         return None
 
