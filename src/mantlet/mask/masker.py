@@ -3,7 +3,8 @@
 import zlib
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from mantlet.detect import Detector
@@ -21,6 +22,7 @@ SettleKind = Callable[[str, Kind, Origin], Kind]
 
 # What is left of a span beside a placeholder is masked if it is long enough to be key material.
 _SHORTEST_REMNANT = 16
+_MOST_PASSES = 8
 
 
 class Masked(NamedTuple):
@@ -64,22 +66,36 @@ class Masker:
             restorer.note_look_alikes(text, mentions)
         if not spans and not mentions:
             return Masked(text)
-        if mentions:
-            spans = list(self._beside(mentions, spans, text))
 
-        pieces, entries, position = [], [], 0
+        entries: list[Entry] = []
+        ids = [mention.id for mention in mentions if restorer.entry_of(mention)]
+        write = attrgetter("token") if plain else restorer.placeholders.write
+        for _ in range(_MOST_PASSES):
+            if mentions:
+                spans = list(self._beside(mentions, spans, text))
+            # A placeholder in the middle of a word gives the rest new edges, at which a pattern may now match.
+            splits_word = any(
+                text[span.start - 1 : span.start].isalnum() or text[span.end : span.end + 1].isalnum() for span in spans
+            )
+            found = self._entries(text, spans, origin, new)
+            text = _replaced(text, spans, map(write, found))
+            entries += found
+            if not splits_word:
+                break
+            spans, mentions = self._detector.scan(text), restorer.placeholders.mentions(text)
+        ids += [entry.id for entry in entries]
+        return Masked(text, entries, f"{zlib.crc32(''.join(sorted(ids)).encode()):08x}" if ids else "")
+
+    def _entries(self, text: str, spans: list[Span], origin: Origin, new: dict[str, Entry]) -> list[Entry]:
+        entries = []
         by_spelling: dict[str, Entry] = {}
         for span in spans:
             spelling = text[span.start : span.end]
             entry = by_spelling.get(spelling)
             if entry is None or entry.widened_by(span.reach):
                 entry = by_spelling[spelling] = self._entry(spelling, span, origin, new)
-            pieces += [text[position : span.start], entry.token if plain else restorer.placeholders.write(entry)]
             entries.append(entry)
-            position = span.end
-        ids = [entry.id for entry in entries] + [mention.id for mention in mentions if restorer.entry_of(mention)]
-        mark = f"{zlib.crc32(''.join(sorted(ids)).encode()):08x}" if ids else ""
-        return Masked("".join([*pieces, text[position:]]), entries, mark)
+        return entries
 
     def _entry(self, spelling: str, span: Span, origin: Origin, new: dict[str, Entry]) -> Entry:
         entry_id = self._vault.id_of(spelling)
@@ -114,3 +130,11 @@ class Masker:
         elif piece:
             for inner in self._detector.scan(piece):
                 yield inner._replace(start=start + inner.start, end=start + inner.end)
+
+
+def _replaced(text: str, spans: list[Span], placeholders: Iterable[str]) -> str:
+    pieces, position = [], 0
+    for span, placeholder in zip(spans, placeholders, strict=True):
+        pieces += [text[position : span.start], placeholder]
+        position = span.end
+    return "".join([*pieces, text[position:]])
