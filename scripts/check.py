@@ -16,7 +16,7 @@ ENVIRONMENT = ROOT / ".venv"
 TOOLS = ROOT / ".tools"
 NPM = shutil.which("npm") or "npm"
 
-HOSTS = {"opencode1": ["opencode-ai@1.19.5"], "opencode2": ["@opencode/cli@2.2.5", "@opencode/plugin@2.2.5"]}
+HOSTS = {"opencode1": "opencode-ai@1.19.5", "opencode2": "@opencode/cli@2.2.5"}
 DEBIAN_PACKAGES = {"rg": "ripgrep", "shfmt": "shfmt", "chromium": "chromium", "ip": "iproute2"}
 TORCH = "torch==2.13.0"
 MODEL = "dslim/distilbert-NER"
@@ -57,9 +57,9 @@ def install_python(with_model: bool) -> None:
 
 def install_node() -> None:
     run_quietly(NPM, "install", "--no-audit", "--no-fund")
-    for folder, packages in HOSTS.items():
+    for folder, package in HOSTS.items():
         (TOOLS / folder).mkdir(parents=True, exist_ok=True)
-        run_quietly(NPM, "install", "--no-audit", "--no-fund", "--prefix", TOOLS / folder, *packages)
+        run_quietly(NPM, "install", "--no-audit", "--no-fund", "--prefix", TOOLS / folder, package)
 
 
 def install_system() -> None:

@@ -57,14 +57,14 @@ class Session:
             self._append("restore", {"tool": "restore", "secrets": secrets})
         return restored, len(entries)
 
-    def restore_reply(self, text: str) -> str:
+    def restore_reply(self, text: str, *, as_json: bool = False) -> str:
         """Restore a reply for display, except inside links that a viewer would fetch from another machine."""
-        stream = self.reply_stream()
+        stream = self.reply_stream(as_json=as_json)
         return stream.feed(text) + stream.finish()
 
-    def reply_stream(self) -> ReplyStream:
+    def reply_stream(self, *, as_json: bool = False) -> ReplyStream:
         engine, restorer, _ = self._current()
-        return ReplyStream(restorer, engine.history.remember)
+        return ReplyStream(restorer, engine.history.remember, as_json=as_json)
 
     def remember(self, restored: str, original: str) -> None:
         """Have replayed text that equals `restored` go back to the provider as `original`."""

@@ -1,7 +1,9 @@
 """What commands share: the guard of the current project, and making sure that a person is present."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,11 +14,13 @@ from mantlet.guard import Guard
 from mantlet.opencode.config import plugin_options
 
 
-def open_guard(interface: str = "cli", *, quiet: bool = False) -> Guard:
+def open_guard(interface: str = "cli", *, quiet: bool = False, overrides: Mapping[str, Any] | None = None) -> Guard:
     """The guard of the project around the current folder. It closes when the command ends."""
     project = project_root(Path.cwd())
     options = plugin_options(project)
-    guard = Guard(project, options.user, repository_options=options.repository, interface=interface)
+    guard = Guard(
+        project, {**options.user, **(overrides or {})}, repository_options=options.repository, interface=interface
+    )
     if context := click.get_current_context(silent=True):
         context.call_on_close(guard.close)
     for notice in () if quiet else guard.notices:

@@ -1,5 +1,6 @@
 """Restoring a reply as it arrives. How the text is cut into chunks makes no difference to the result."""
 
+import json
 from collections.abc import Callable
 
 from mantlet.mask.links import LinkTracker
@@ -7,8 +8,12 @@ from mantlet.mask.restorer import Restorer
 
 
 class ReplyStream:
-    def __init__(self, restorer: Restorer, on_restored: Callable[[str, str], None]) -> None:
-        """`on_restored` gets the whole reply, restored and as the model wrote it, if the two differ."""
+    def __init__(self, restorer: Restorer, on_restored: Callable[[str, str], None], *, as_json: bool = False) -> None:
+        """`on_restored` gets the whole reply, restored and as the model wrote it, if the two differ.
+
+        With `as_json` the reply is JSON text, so values are escaped for its strings.
+        """
+        self._as_json = as_json
         self._restorer = restorer
         self._on_restored = on_restored
         self._links = LinkTracker()
@@ -26,7 +31,8 @@ class ReplyStream:
             settled = mention.end
             if entry := self._restorer.entry_of(mention):
                 self._show(text[position : mention.start])
-                self._show(text[mention.start : mention.end] if self._links.in_foreign_link() else entry.spelling)
+                value = json.dumps(entry.value, ensure_ascii=False)[1:-1] if self._as_json else entry.spelling
+                self._show(text[mention.start : mention.end] if self._links.in_foreign_link() else value)
                 position = mention.end
         unfinished = self._restorer.placeholders.unfinished_from(text, settled)
         self._show(text[position:unfinished])
@@ -40,6 +46,8 @@ class ReplyStream:
         self._shown, self._written = [], []
         if shown != written:
             self._on_restored(shown, written)
+            if shown != shown.strip():  # Clients trim replies before they store them.
+                self._on_restored(shown.strip(), written.strip())
         return rest
 
     def _show(self, text: str) -> None:
