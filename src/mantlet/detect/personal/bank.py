@@ -17,14 +17,14 @@ ACCOUNT = Kind("ACCOUNT_NUMBER", "account-number", "ACCOUNT_NUMBER")
 IBAN_TRIGGERS = (
     r"[A-Z]{2}\d\d(?:[-. \xa0?]?[A-Z\d]){5}[-. \xa0?]?(?:\d[A-Z\d]|[A-Z]\d)[A-Z\d]|[A-Z]{2}\d\d ?[A-Z]{4} ?[A-Z]{4} ?[A-Z\d]{4}",
     r"(?:^|\W)[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}|[a-z]\d{3}) ?\d{4} ?\d\d",
-    r"(?i)iban\D{0,24}\d\d(?:[-. \xa0?]?[a-z\d]){8}",
+    trigger.Rare(r"(?i)iban\D{0,24}\d\d(?:[-. \xa0?]?[a-z\d]){8}"),
 )
 _IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
 _IBAN_GROUP = re.compile(rf"(?:[{SPACE}{DASH}.]|  )?([A-Za-z0-9]+)")
 _IBAN_LENGTHS = range(14, 35)
 _IBAN_LABELS = Labels(["iban"])
 _IBAN_SPELLING = re.compile(r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?:[A-Z0-9]{1,3}| [0-9]{1,3})?\b")
-_UNREGISTERED_IBAN = re.compile(r"(?![A-F0-9]+\Z)[A-Z]{2}[0-9]{2}[A-Z]{0,4}[0-9]{10,}")
+_UNREGISTERED_IBAN = re.compile(r"(?![A-F0-9]+\Z)[A-Z]{2}[0-9]{2}[A-Z]{0,4}[0-9]{9,}")
 
 _BIC_LABELS = Labels.parse("bic, swift, swift code, bic code, swift bic, bank code, bank identifier code")
 _BIC_CANDIDATE = re.compile(r"\b[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}(?:[A-Z0-9]{3}| XXX| [0-9]{3})?\b")
@@ -39,11 +39,14 @@ _ACCOUNT_CANDIDATE = re.compile(rf"[0-9]+(?:[{SPACE}{DASH}][0-9]+)*+")
 
 
 def bic_triggers() -> tuple[str, ...]:
-    return trigger.for_labels(_BIC_LABELS.phrases, r"[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^_\d]{0,20}")
+    return trigger.for_labels(_BIC_LABELS.phrases, r"[A-Z]{4} ?[A-Z]{2} ?[A-Z0-9]{2}", gap=r"[^\d\n]{0,20}")
 
 
 def account_triggers() -> tuple[str, ...]:
-    return trigger.for_labels(ACCOUNT_LABELS.phrases, trigger.digits(6))
+    return (
+        *trigger.for_labels(ACCOUNT_LABELS.phrases, trigger.digits(6)),
+        trigger.for_other_scripts(trigger.digits(6)),
+    )
 
 
 def confirm_iban(text: str, end: int, settings: Settings) -> Iterator[Span]:

@@ -35,9 +35,7 @@ DATE = re.compile(
 
 
 def triggers() -> tuple[str, ...]:
-    # Other scripts all look alike to a trigger, so their labels need a whole date after them.
-    latin = [phrase for phrase in LABELS.phrases if phrase[0].isascii()]
-    return (*trigger.for_labels(latin, r"\d"), r"\?\?[ :?]{1,3}(?:\d{4}[-./?] ?\d|\d\d\.\d\d\.\d{4})")
+    return (*trigger.for_labels(LABELS.phrases, r"\d"), trigger.for_other_scripts(r"\d\d(?:\d\d)?[-./?] ?\d"))
 
 
 def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:

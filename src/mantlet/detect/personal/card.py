@@ -42,6 +42,7 @@ def triggers() -> tuple[str, ...]:
         trigger.IN_SENTENCE,
         trigger.WHOLE_MESSAGE,
         *trigger.for_labels(LABELS.phrases, trigger.digits(12)),
+        trigger.for_other_scripts(trigger.digits(12)),
     )
 
 

@@ -1,6 +1,6 @@
 """The recognizers of personal data, the surest first: of two equal spans, the earlier one's type stands."""
 
-from mantlet.detect.personal import bank, birth_date, card, email, ids, network, phone
+from mantlet.detect.personal import bank, birth_date, card, columns, email, ids, network, phone
 from mantlet.detect.recognizer import Confirm, Recognizer
 from mantlet.detect.span import Kind
 
@@ -25,20 +25,36 @@ RECOGNIZERS = (
         ignore="git@github.com:org/repo.git | left-pad@1.3.0 | jane@example.com | icon@2x.png",
     ),
     _recognizer(
-        bank.IBAN,
-        "An IBAN whose check digits hold.",
-        bank.IBAN_TRIGGERS,
-        bank.confirm_iban,
-        match="Pay to ⟦DE89 3704 0044 0532 0130 00⟧ today.",
-        ignore="DE88 3704 0044 0532 0130 00",
-    ),
-    _recognizer(
         bank.BIC,
         "A bank's BIC, after a label.",
         bank.bic_triggers(),
         bank.confirm_bic,
         match="BIC: ⟦COBADEFFXXX⟧",
         ignore="HEALTHCHECK CMD true | Swift COMPILER flags",
+    ),
+    _recognizer(
+        birth_date.KIND,
+        "A date of birth, after a label.",
+        birth_date.triggers(),
+        birth_date.confirm,
+        match="DOB: ⟦1985-06-12⟧ | She was born on ⟦12 June 1985⟧.",
+        ignore="Released on 2019-06-12.",
+    ),
+    _recognizer(
+        Kind("NATIONAL_ID", "table-column", "NATIONAL_ID"),
+        "Phones, cards, ids and dates of birth in a table, under a heading that names them.",
+        columns.TRIGGERS,
+        columns.confirm,
+        match="name,ssn,phone\nAnn,⟦536228726⟧,⟦4153948219⟧\n",
+        ignore="name,phone_count\nAnn,4153948219\n",
+    ),
+    _recognizer(
+        bank.IBAN,
+        "An IBAN whose check digits hold.",
+        bank.IBAN_TRIGGERS,
+        bank.confirm_iban,
+        match="Pay to ⟦DE89 3704 0044 0532 0130 00⟧ today.",
+        ignore="DE88 3704 0044 0532 0130 00",
     ),
     _recognizer(
         card.KIND,
@@ -71,14 +87,6 @@ RECOGNIZERS = (
         phone.confirm,
         match="Try ⟦+44 20 7946 0958⟧ first. | Tel.: ⟦030 2928159⟧",
         ignore="sha256:9f0301234567ab | took 4155550132 ns",
-    ),
-    _recognizer(
-        birth_date.KIND,
-        "A date of birth, after a label.",
-        birth_date.triggers(),
-        birth_date.confirm,
-        match="DOB: ⟦1985-06-12⟧ | She was born on ⟦12 June 1985⟧.",
-        ignore="Released on 2019-06-12.",
     ),
     _recognizer(
         network.IP_ADDRESS,

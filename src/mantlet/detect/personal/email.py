@@ -7,11 +7,12 @@ from pathlib import Path
 
 from mantlet.cache import cached
 from mantlet.detect.personal.surroundings import escape_end, line_before
+from mantlet.detect.personal.triggers import Rare
 from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
 KIND = Kind("EMAIL", "email", "EMAIL")
-TRIGGERS = (r"[\w?\xc0-\xff](?:@|%40)[-A-Za-z0-9?\xc0-\xff]{1,63}\.[A-Za-z0-9?\xc0-\xff]",)
+TRIGGERS = (Rare(r"[\w?\xc0-\xff](?:@|%40)[-A-Za-z0-9?\xc0-\xff]{1,63}\.[A-Za-z0-9?\xc0-\xff]"),)
 
 # Latin, Greek and Cyrillic. Scripts without spaces are left out, or a sentence would join the address.
 _LETTER = r"A-Za-z0-9\xc0-\xd6\xd8-\xf6\xf8-\u024f\u0370-\u04ff"

@@ -8,7 +8,7 @@ from mantlet.detect.personal import triggers as trigger
 from mantlet.detect.personal.labels import Labels
 from mantlet.detect.personal.schemes import Scheme, load_schemes
 from mantlet.detect.personal.spellings import DASH, SPACE, spelling_of
-from mantlet.detect.span import Span
+from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
 _ANY_ID = Labels.parse("id number, id no, your id, identification, identity, identifier is")
@@ -20,6 +20,7 @@ _GROUP = r"(?:[A-Za-z]*[0-9][A-Za-z0-9]*|[A-Z]{1,6}(?![A-Za-z]))"
 _CANDIDATE = re.compile(rf"(?:(?<![A-Za-z0-9\\])|(?<=\\[nrt])){_GROUP}(?:[{SPACE}{DASH}./+]{_GROUP})*+(?:\([0-9A]\))?")
 _SEPARATOR = re.compile(r"[^A-Z0-9]")
 _STATED = re.compile(r"\A\s*ID: \Z")
+_RANGE = re.compile(r"(\d\d)\d+-\1\d+|\d{4}-\d\d-.*")
 _SHORTEST = 6
 
 
@@ -29,7 +30,8 @@ def triggers() -> tuple[str, ...]:
     return (
         *trigger.for_spellings(schemes.by_spelling),
         *trigger.for_labels((*schemes.by_label, *_ANY_ID.phrases), rf"(?:{trigger.digits(5)}|{mixed})"),
-        r"ID: [A-Z]{0,6}\d{8}",
+        trigger.for_other_scripts(trigger.digits(6)),
+        trigger.Rare(r"ID: [A-Z]{0,6}\d{8}"),
         trigger.IN_SENTENCE,
         trigger.WHOLE_MESSAGE,
     )
@@ -60,6 +62,15 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
         yield doubtful
 
 
+def kind_of_labelled(value: str, phrase: str) -> Kind | None:
+    """What a value is, when one of the schemes' labels is known to speak of it."""
+    compact = _SEPARATOR.sub("", value.upper())
+    meant = load_schemes().by_label[phrase]
+    named = (scheme for scheme in meant if phrase in scheme.words and scheme.has_shape(compact))
+    scheme = _first_to_accept(meant, compact, "") or next(named, None)
+    return scheme and scheme.kind
+
+
 def _first_to_accept(schemes: Iterable[Scheme], compact: str, region: str) -> Scheme | None:
     at_home_first = sorted(schemes, key=lambda scheme: scheme.region != region)
     return next((scheme for scheme in at_home_first if scheme.accepts(compact)), None)
@@ -86,7 +97,14 @@ def _evident_schemes(text: str, start: int, end: int, region: str) -> list[Schem
     stated = _STATED.search(around.line_before(text, start, 12)) is not None
     if (stated or around.is_written_by_hand(text, start, end)) and not _is_common_number(value):
         at_home = [scheme for scheme in schemes.all if scheme.check and scheme.region == region]
-        evident = [*evident, *at_home, *schemes.bare]
+        # Without a checksum or its own spelling, `RFC 5869 2.3` would do for an identity card.
+        is_compact = value.isalnum()
+        guessed = [
+            scheme
+            for scheme in (*at_home, *schemes.bare)
+            if is_compact or alone or (scheme.check and not _RANGE.fullmatch(value))
+        ]
+        evident = [*evident, *guessed]
     if not evident or (" " in value and around.is_in_row_of_numbers(text, start, end)):
         return []
     if not stated and around.is_technical(text, start, end):

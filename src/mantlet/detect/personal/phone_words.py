@@ -24,7 +24,7 @@ _LINKS = frozenset(
 )
 _ABOUT_CALLING = re.compile(
     r"\b(?:call(?:s|ed|ing)?|dial\w*|ring|rang|text(?:s|ed|ing)?|reach(?:ed|able)?|contact\w*|answer(?:s|ing)|picks? up"
-    r"|messages?|sms|\w*phoned?|mobile|fax\w*|voicemail|in touch|(?:my|her|his|our|your|their) (?:\w+ )?number)\b",
+    r"|messages?|registered|sms|\w*phoned?|mobile|fax\w*|voicemail|in touch|(?:my|her|his|our|your|their) (?:\w+ )?number)\b",
     re.IGNORECASE,
 )
 _RANGE_OR_AMOUNT = re.compile(r"\d{1,3}(?: \d{3})* 000|\d+0 ?- ?\d+[09]|\d+ / \d+|(?:\d )+\d")
@@ -36,7 +36,9 @@ def triggers() -> tuple[str, ...]:
     return (
         *trigger.for_labels(LABELS.phrases, trigger.digits(7)),
         *trigger.for_labels(_HINTS.phrases, trigger.digits(7), gap=r"[-A-Za-z :.?#(\n\"']{1,24}"),
-        *(rf"(?i)\d\d[ -]\(?{suffix}" for suffix in _SUFFIXES),
+        trigger.for_other_scripts(trigger.digits(7)),
+        rf"(?i)\d\d[ -]\(?(?:{'|'.join(_SUFFIXES)})",
+        *(trigger.Rare(rf"(?i)\d\d{mark}{suffix}\W") for mark in " -" for suffix in ("office", "fax", "mobile")),
     )
 
 
@@ -54,6 +56,6 @@ def announce(text: str, start: int, end: int, number: str) -> bool:
     if not around.is_in_sentence(text, start, end) or around.is_made_up(number):
         return False
     before = around.line_before(text, start, 80)
-    if not is_spelled and (len(number) < 8 or around.words(before)[-1:] in (["message"], ["call"])):
+    if not is_spelled and (len(number) < 9 or around.words(before)[-1:] in (["message"], ["call"])):
         return False
     return _ABOUT_CALLING.search(before + text[end : end + 48].partition("\n")[0]) is not None

@@ -1,7 +1,7 @@
 """Hyperscan patterns for labels, spellings and sentences, in the forms that it scans fastest.
 
-Each label is a pattern of its own that begins with a literal of three characters or more, which costs almost nothing.
-Patterns without a literal run on every digit, so spellings share one tree of prefixes, and each ends once per number.
+Each label is a pattern of its own that begins with a literal of four characters or more, which costs almost nothing.
+The other patterns are slow, and run only near the numbers that pass the gate.
 """
 
 import re
@@ -13,6 +13,9 @@ from mantlet.detect.scanner import project
 _CLASSES = {"9": r"\d", "A": "[A-Z]", " ": r"[ \xa0?]", "-": "[-?]"}
 _RARE_WORD = 5
 _JOINERS = ("", " ", "_", "-", ".", ". ", "/")
+_SHORTEST_LITERAL = 4
+_AFTER_THREE_LETTERS = (*" :=\"'>#._-\t", "nu", "no")
+_AFTER_TWO_LETTERS = (": ", '":', '="', " #", ". ", " n")
 _END = r"(?:\W|$)"
 
 IN_SENTENCE = (
@@ -21,6 +24,10 @@ IN_SENTENCE = (
 )
 """A long number between a word and either more words or the end of the sentence."""
 WHOLE_MESSAGE = r"^[\s\"'`]{0,3}[-\w. ()/]{6,24}\d[A-Za-z\d]{0,4}[\s\"'`.]{0,3}$"
+
+
+class Rare(str):
+    """A trigger that begins with a rare literal, and so is cheap enough to run on all text."""
 
 
 def digits(count: int) -> str:
@@ -39,17 +46,21 @@ def for_spellings(spellings: Iterable[str]) -> tuple[str, ...]:
     return tuple(start + _tree(group) + _END for start, group in groups if group)
 
 
-def for_labels(phrases: Iterable[str], value: str, gap: str = rf"(?:\d\D)?\D{{0,{GAP}}}") -> tuple[str, ...]:
+def for_labels(phrases: Iterable[str], value: str, gap: str = rf"(?:\d\D)?\D{{0,{GAP}}}") -> tuple[Rare, ...]:
     """For each phrase, however it is written, and then the start of a value."""
     patterns = set()
     for literal in {literal for phrase in phrases for literal in _literals(phrase)}:
-        if len(literal) == 2:
-            patterns |= {rf"(?i:{re.escape(literal + mark)})[^\dA-Za-z]{{0,4}}{value}" for mark in ':"=# .'}
-        elif len(literal) == 3 and literal.isalpha():  # Also a piece of many longer words: `tin` of `setting`.
-            patterns.add(rf"(?i:{literal})\d?[^a-z\d]\D{{0,{GAP // 2}}}{value}")
-        else:
+        if len(literal) >= _SHORTEST_LITERAL:
             patterns.add(f"(?i:{re.escape(literal)}){gap}{value}")
-    return tuple(sorted(patterns))
+        else:
+            endings = _AFTER_THREE_LETTERS if len(literal) == 3 else _AFTER_TWO_LETTERS
+            patterns |= {rf"(?i:{re.escape(literal + ending)})\D{{0,{GAP // 2}}}{value}" for ending in endings}
+    return tuple(map(Rare, sorted(patterns)))
+
+
+def for_other_scripts(value: str) -> str:
+    """To Hyperscan, all labels outside Latin-1 are question marks."""
+    return rf"\?\?\D{{0,12}}{value}"
 
 
 def _literals(phrase: str) -> set[str]:
@@ -59,8 +70,8 @@ def _literals(phrase: str) -> set[str]:
         words = project(spelled).decode("latin-1").split()
         longest = max(words, key=len)
         if not longest.strip("?"):
-            literals |= {"??", "???"}
-        elif len(longest) >= _RARE_WORD:
+            continue
+        if len(longest) >= _RARE_WORD:
             literals.add(longest)
         else:
             literals |= {joiner.join(words) for joiner in _JOINERS}
