@@ -52,6 +52,12 @@ class Feeds:
         """Changes whenever a feed does."""
         return repr([(feed.name, stamp(self._indexes[feed].path)) for feed in self._ready])
 
+    def describe(self, feed: Feed) -> dict[str, object]:
+        """The size and age of a prepared feed."""
+        index = self._indexes[feed]
+        updated = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(index.path.stat().st_mtime))
+        return {"entries": index.count(), "updated": updated}
+
     def listing(self, url: str) -> str | None:
         """The name of a prepared feed that lists the URL or its host."""
         keys = _keys_of(url)

@@ -41,6 +41,9 @@ class Index:
         except sqlite3.Error:
             return None
 
+    def count(self) -> int:
+        return int(self._select("SELECT count(*) FROM entries", [])[0])
+
     def values(self, keys: Iterable[str]) -> list[str]:
         wanted = list(keys)
         return self._select(f"SELECT value FROM entries WHERE key IN ({','.join('?' * len(wanted))})", wanted)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 from mantlet.files import write_private
-from mantlet.threats.packages.documents import parse_json, table, text_of
+from mantlet.threats.documents import parse_json, table, text_of
 from mantlet.threats.web import UncheckedError, UnreachableError, fetch
 
 _OFFLINE_SECONDS = 30

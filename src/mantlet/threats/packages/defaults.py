@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mantlet.threats.packages.documents import parse_json, table
+from mantlet.threats.documents import parse_json, table
 
 _SECONDS = 10
 _QUIET = {

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mantlet.policy.effects import Access
-from mantlet.threats.packages.documents import items, parse_json, parse_toml, table, text_of
+from mantlet.threats.documents import items, parse_json, parse_toml, table, text_of
 from mantlet.threats.packages.model import Install, npm_package, python_package
 
 _NPM_SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")

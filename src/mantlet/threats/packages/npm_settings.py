@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mantlet.threats.packages.documents import items, parse_json, parse_toml, table, text_of, upward, yaml_settings
+from mantlet.threats.documents import items, parse_json, parse_toml, table, text_of, upward, yaml_settings
 from mantlet.threats.packages.model import Install, Registry
 from mantlet.threats.web import UncheckedError
 

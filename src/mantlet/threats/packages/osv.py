@@ -10,9 +10,9 @@ from typing import Any
 
 from mantlet.files import stamp
 from mantlet.home import Home
+from mantlet.threats.documents import items, parse_json, table
 from mantlet.threats.index import Index
 from mantlet.threats.packages.client import Client
-from mantlet.threats.packages.documents import items, parse_json, table
 from mantlet.threats.packages.model import Ecosystem, Package, python_package
 from mantlet.threats.packages.versions import parse_version
 from mantlet.threats.web import UncheckedError

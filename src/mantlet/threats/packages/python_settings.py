@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mantlet.threats.packages.documents import items, parse_toml, table, text_of, upward
+from mantlet.threats.documents import items, parse_toml, table, text_of, upward
 from mantlet.threats.packages.manifests import local_python_names
 from mantlet.threats.packages.model import Install, Registry
 from mantlet.threats.web import UncheckedError

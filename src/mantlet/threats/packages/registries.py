@@ -12,8 +12,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import url2pathname
 
+from mantlet.threats.documents import items, parse_json, table
 from mantlet.threats.packages.client import Client
-from mantlet.threats.packages.documents import items, parse_json, table
 from mantlet.threats.packages.model import Package, Registry
 from mantlet.threats.packages.versions import best_match
 from mantlet.threats.web import StatusError, UncheckedError, is_web_address
