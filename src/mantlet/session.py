@@ -1,6 +1,5 @@
 """One conversation under a guard."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -32,18 +31,11 @@ class Session:
 
     def mask(self, text: str) -> str:
         """The text with a placeholder for each secret and each piece of personal data."""
-        return self.mask_texts([(text, "user")])[0].text
+        return self._mask(((text, "user"),))[0].text
 
     def mask_texts(self, items: Sequence[tuple[str, Origin]]) -> list[Masked]:
         """Mask texts together. What the model wrote ("model") goes back as it wrote it."""
-        engine, restorer, _ = self._current()
-        if not engine.settings.enabled:
-            return [Masked(text) for text, _ in items]
-        items = [(engine.history.as_written(item[0]), "model") if item[1] == "model" else item for item in items]
-        results = engine.masker.mask(items, restorer)
-        if any(result.entries for result in results):
-            self._record_masking(items, results)
-        return results
+        return self._mask([(self.original(item[0]), "model") if item[1] == "model" else item for item in items])
 
     def restore(self, text: str) -> str:
         """The text with each placeholder's value spelled as it was found. For a tool call, use `check`."""
@@ -124,12 +116,23 @@ class Session:
     def _append(self, event: str, fields: dict[str, Any]) -> None:
         self._guard.record(event, {"session": self.id, **fields})
 
+    def _mask(self, items: Sequence[tuple[str, Origin]]) -> list[Masked]:
+        engine, restorer, _ = self._current()
+        if not engine.settings.enabled:
+            return [Masked(text) for text, _ in items]
+        results = engine.masker.mask(items, restorer)
+        for result in results:
+            if result.entries:
+                self._record_masking(items, results)
+                break
+        return results
+
     def _record_masking(self, items: Sequence[tuple[str, Origin]], results: list[Masked]) -> None:
-        by_origin: dict[Origin, tuple[Counter[str], Counter[str]]] = {}
+        by_origin: dict[Origin, tuple[dict[str, int], dict[str, int]]] = {}
         for (_, origin), result in zip(items, results, strict=True):
             for entry in result.entries:
-                types, labels = by_origin.get(origin) or by_origin.setdefault(origin, (Counter(), Counter()))
-                types[entry.kind.type] += 1
-                labels[entry.kind.label] += 1
+                types, labels = by_origin.setdefault(origin, ({}, {}))
+                types[entry.kind.type] = types.get(entry.kind.type, 0) + 1
+                labels[entry.kind.label] = labels.get(entry.kind.label, 0) + 1
         for origin, (types, labels) in by_origin.items():
             self._append("mask", {"origin": origin, "counts": types, "labels": labels})

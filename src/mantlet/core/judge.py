@@ -96,7 +96,7 @@ class Judge:
         cosmetic = COSMETIC if shape_of(call.tool).kind in ("bash", "webfetch") else ()
         essence = {key: value for key, value in call.masked.items() if key not in cosmetic}
         rules = sorted({finding.rule for finding in findings})
-        action_id = self._engine.vault.id_of(
+        action_id = self._engine.vault.digest(
             json.dumps([call.tool, essence, call.cwd, rules], sort_keys=True, default=str)
         )
         project = str(self._engine.project)

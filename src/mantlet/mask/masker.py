@@ -47,7 +47,9 @@ class Masker:
         """Mask texts together: a value that one of them gives away is masked in all. `plain` overrides tags."""
         while True:
             new: dict[str, Entry] = {}
-            results = [self._mask_one(text, origin, restorer, new, plain) for text, origin in items]
+            results = []
+            for text, origin in items:
+                results.append(self._mask_one(text, origin, restorer, new, plain))
             if not new:
                 break
             # Masking again also picks up the label of a process that stored the same value a moment earlier.
@@ -61,9 +63,11 @@ class Masker:
 
     def _mask_one(self, text: str, origin: Origin, restorer: Restorer, new: dict[str, Entry], plain: bool) -> Masked:
         spans = self._detector.scan(within_limit(text))
-        mentions = restorer.placeholders.mentions(text)
-        if origin != "model" and (mentions or "PII_" in text):
-            restorer.note_look_alikes(text, mentions)
+        mentions = []
+        if restorer.placeholders.uses_tags or "PII_" in text:
+            mentions = restorer.placeholders.mentions(text)
+            if origin != "model":
+                restorer.note_look_alikes(text, mentions)
         if not spans and not mentions:
             return Masked(text)
 

@@ -47,6 +47,7 @@ class Placeholders:
 
     def __init__(self, tag_format: TagFormat | None) -> None:
         self._tags = tag_format and _Tags(tag_format)
+        self.uses_tags = bool(tag_format)
 
     def write(self, entry: Entry) -> str:
         return self._tags.write(entry.kind.label, entry.id) if self._tags else entry.token

@@ -24,7 +24,7 @@ class Restorer:
         """With a scope, only what was masked under that scope is restored."""
         self.placeholders = placeholders
         self._vault = vault
-        self._granted = None if scope is None else vault.shelf(f"scope {vault.id_of(scope)}")
+        self._granted = None if scope is None else vault.shelf(f"scope {vault.digest(scope)}")
         self._granted_ids: set[str] = set()
         self._look_alikes = vault.shelf("look-alike")
 

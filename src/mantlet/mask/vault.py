@@ -2,7 +2,9 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from mantlet import __version__
@@ -15,6 +17,9 @@ from mantlet.state.store import USER, Shelf, Store, today
 
 _ID_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
 _CACHED_ENTRIES = 20_000
+_CACHED_IDS = 2_000
+# No one can learn and store a value faster, so a batch of calls need not ask the database more often.
+_QUICKEST_WRITE_SECONDS = 0.0001
 # Decrypting and indexing more values than this at each start costs more than loading a snapshot of them.
 _SNAPSHOT_AFTER = 200
 
@@ -31,6 +36,8 @@ class Vault:
         self._cache: dict[str, Entry] = {}
         self._cached_day = today()
         self._version = store.database.version()
+        self._synced = -1.0
+        self.id_of = lru_cache(_CACHED_IDS)(self.digest)
         self.epoch = 0
         """Grows when a value is learned that earlier text may hold unmasked."""
         self._load()
@@ -38,8 +45,9 @@ class Vault:
     def shelf(self, topic: str) -> Shelf:
         return self._store.shelf(self._project, topic)
 
-    def id_of(self, spelling: str) -> str:
-        number = int.from_bytes(keyed_digest(self._id_key, spelling)[:8])
+    def digest(self, text: str) -> str:
+        """Keyed on the project. That of a value's spelling is the value's id."""
+        number = int.from_bytes(keyed_digest(self._id_key, text)[:8])
         base = len(_ID_ALPHABET)
         return "".join([_ID_ALPHABET[number // base**place % base] for place in range(ID_LENGTH)])
 
@@ -79,8 +87,12 @@ class Vault:
 
     def sync(self) -> bool:
         """Take up what other processes wrote. Says whether there was anything."""
+        now = time.perf_counter()
+        if now - self._synced < _QUICKEST_WRITE_SECONDS:
+            return False
         version = self._store.database.version()
         if version == self._version:
+            self._synced = now
             return False
         with self._lock:
             if self._generations.get(self._project) == self._generation:
