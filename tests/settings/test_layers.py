@@ -148,6 +148,17 @@ def test_rehydra_anonymizer(project):
     assert '"secrets"' in error_of(project, {"anonymizer": {"secret": {}}})
 
 
+def test_rehydra_vcs_identities(project):
+    text = f'Author: Mira Okafor <{EMAIL}>\nauthor:\tmokafor\n{{"login": "mira-o"}}\n'
+    with Guard(project, {"vcsIdentities": True}) as guard:
+        assert [text[span.start : span.end] for span in guard.detect(text)] == [
+            "Mira Okafor",
+            EMAIL,
+            "mokafor",
+            "mira-o",
+        ]
+
+
 def test_the_schema_is_current_and_fits_the_defaults():
     schema = json.loads((REPOSITORY / "mantlet.schema.json").read_text())
     assert schema == json_schema(OPTIONS), "run: mantlet print-config --schema > mantlet.schema.json"

@@ -12,7 +12,15 @@ OPTIONS = {
     "policy": {"description": "Rehydra's policy.", "type": "object"},
     "anonymizer": {"description": "Rehydra's anonymizer configuration.", "type": "object"},
     "envRefreshInterval": {"description": "Rehydra's; has no effect, as changed files are always reloaded."},
+    "vcsIdentities": {"description": "Rehydra's; masks git authors and GitHub logins.", "type": "boolean"},
 }
+
+_GIT_NAME = r"\b(?:Author|Commit|Tagger|[A-Z][a-z]+(?:-[A-Za-z]+)?-[Bb]y):[ \t]+([^<>\r\n]{1,80}?) <"
+_GITHUB_LOGIN = r'(?:"login": ?"|\b(?:author|assignees|reviewers):\t|Logged in to \S+ (?:account|as) )([\w-]{1,39})'
+_VCS_PATTERNS = (
+    {"id": "git-author", "regex": _GIT_NAME, "group": 1, "type": "PERSON"},
+    {"id": "github-login", "regex": _GITHUB_LOGIN, "group": 1, "type": "GITHUB_USERNAME"},
+)
 
 # These tune parts of Rehydra that have no counterpart here: ids always repeat, and overlaps are always covered.
 _POLICY_TUNING = ("typePriority", "reuseIdsForRepeatedPII", "enableLeakScan", "enableSemanticMasking")
@@ -27,6 +35,8 @@ def translate(options: Mapping[str, Any]) -> dict[str, Any]:
     settings = {key: value for key, value in options.items() if key not in OPTIONS}
     if "anonymizer" in options:
         _apply_anonymizer(settings, _table(options["anonymizer"], ("anonymizer",), _ANONYMIZER_KEYS))
+    if convert(options.get("vcsIdentities", False), bool, ("vcsIdentities",)):
+        _extend(settings, "patterns", _VCS_PATTERNS)
     if "policy" in options:
         _apply_policy(settings, options["policy"], ("policy",))
     return settings
