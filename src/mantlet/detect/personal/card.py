@@ -21,7 +21,7 @@ _COMMON = re.compile(
     r"""4\d{12}(?:\d{3}){0,2}                                     # Visa
     | (?:5[0-8]|2[2-7]|6[0-7]|35|81)\d{14} | (?:6[025]|35)\d{17}  # Mastercard, Maestro, Mir, Discover, UnionPay, JCB
     | 3[47]\d{13} | (?:1800|2131)\d{11}                           # American Express, early JCB
-    | 3(?:0[0-59]|[689]\d)\d{11}                                  # Diners Club""",
+    | 3[0689]\d{12}                                              # Diners Club""",
     re.VERBOSE,
 )
 _MAESTRO = re.compile(r"(?:5[06-8]|6|0604)\d+")

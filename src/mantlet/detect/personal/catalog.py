@@ -1,6 +1,7 @@
 """The recognizers of personal data, the surest first: of two equal spans, the earlier one's type stands."""
 
 from mantlet.detect.personal import bank, birth_date, card, columns, email, ids, network, phone
+from mantlet.detect.personal.schemes import Scheme, load_schemes
 from mantlet.detect.recognizer import Confirm, Recognizer
 from mantlet.detect.span import Kind
 
@@ -13,6 +14,11 @@ def _recognizer(
     return Recognizer(
         kind.rule, kind.type, description, triggers, f"{confirm.__module__}:{confirm.__name__}", *examples
     )
+
+
+def _scheme_rule(scheme: Scheme) -> Recognizer:
+    """It has no triggers: the rule `id` finds it."""
+    return Recognizer(scheme.id, scheme.type, f"{scheme.name}.", (), "", scheme.match, scheme.ignore)
 
 
 RECOGNIZERS = (
@@ -80,6 +86,7 @@ RECOGNIZERS = (
         match="Applicant ⟦536-22-8726⟧ was approved. | Mijn BSN is ⟦633820799⟧",
         ignore="build_536228726_38 | 000-22-8726",
     ),
+    *map(_scheme_rule, load_schemes().all),
     _recognizer(
         phone.KIND,
         "A phone number, international or local.",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from mantlet.cache import cached
@@ -21,6 +21,7 @@ _LOCAL_BACKWARDS = re.compile(rf"(?:[{_LETTER}_+-]|\.(?!\.)|'(?=[OoDd])){{1,64}}
 _DOMAIN = re.compile(rf"[{_LETTER}-]{{1,63}}(?:\.[{_LETTER}-]{{1,63}}){{1,8}}")
 _RESERVED = re.compile(r"(?:\A|\.)example\.(?:com|org|net)\Z")
 _LOGIN = re.compile(r"""(?:://[^\s/"',?]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id) (?:\S*[-./0-9]\S* ){0,6})\Z""")
+_LOGIN_SIGN = re.compile("://|ssh|scp|sftp|rsync|mosh")
 _PRIVATE_ENDINGS = frozenset({"local", "lan", "corp", "internal", "intranet"})
 _NOT_PEOPLE = frozenset({"git", "hg", "noreply", "no-reply", "donotreply", "do-not-reply"})
 # SSH names its algorithms like addresses, and `a@self.data` is a matrix product.
@@ -42,6 +43,7 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
     yield Span(start, stop, KIND, "pattern", f"{text[start:at]}@{host}" if encoded else None)
 
 
+@lru_cache(maxsize=256)
 def _mail_host(domain: str) -> str:
     """The domain without a sentence or file ending that ran on from it; "" if it could not receive mail."""
     labels = domain.rstrip("-").split(".")
@@ -66,9 +68,7 @@ def _local_start(text: str, at: int) -> int:
 def _is_login(text: str, start: int) -> bool:
     """`ssh deploy@host` and `https://user@host` name a machine, which the model needs to see."""
     before = line_before(text, start, 120)
-    if "://" not in before and not any(word in before for word in ("ssh", "scp", "sftp", "rsync", "mosh")):
-        return False
-    return _LOGIN.search(before) is not None
+    return _LOGIN_SIGN.search(before) is not None and _LOGIN.search(before) is not None
 
 
 @cache

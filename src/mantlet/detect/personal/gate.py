@@ -32,8 +32,9 @@ _WITH_LETTERS = (
     r"\d\d[A-Z]\d{3}[A-Z]",
     r"\d\d ?[A-Z]{4} ?[A-Z\d]{4}",
     r"\d\d \d\d \d\d [A-Z]",
+    r"\d{4} \d\d[A-Z]{2} ",
 )
-_IN_SENTENCE = r"\d+ ?\d{3} ?\d{3}(?:[.?!][\s\\]|,? [a-z]+,? [A-Za-z]|,? [a-z]+[.?!]|,\d\d/)"
+_IN_SENTENCE = r"\d+ ?\d{3} ?\d{3}(?:[.?!][\s\\]|,? [a-z]+,? [A-Za-z]|,? [a-z]+[.?!]|[,\s]\d\d/)"
 
 _BEFORE = r"[^a-f\d_.]"
 _UNBROKEN = "|".join((*_LONG, *_WITH_LETTERS, _IN_SENTENCE))

@@ -45,14 +45,14 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
     region = around.region_of(settings)
     doubtful: Span | None = None
     for start, stop in around.pieces(text, found, end):
-        compact = _SEPARATOR.sub("", text[start:stop].upper())
+        compact = _compact(text[start:stop])
         if len(compact) < _SHORTEST or not around.is_whole(text, start, stop):
             continue
         if around.is_date(text[start:stop]):
             continue
         labelled, named = _labelled_schemes(text, start)
         candidates = [*labelled, *_evident_schemes(text, start, stop, region)]
-        if scheme := _first_to_accept(candidates, compact, region):
+        if scheme := _first_to_accept(candidates, text[start:stop], region):
             yield around.span_from_context(start, stop, scheme.kind)
             return
         # A label that names the document is believed over the checksum: a mistyped id still points at its owner.
@@ -64,16 +64,22 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
 
 def kind_of_labelled(value: str, phrase: str) -> Kind | None:
     """What a value is, when one of the schemes' labels is known to speak of it."""
-    compact = _SEPARATOR.sub("", value.upper())
+    compact = _compact(value)
     meant = load_schemes().by_label[phrase]
     named = (scheme for scheme in meant if phrase in scheme.words and scheme.has_shape(compact))
-    scheme = _first_to_accept(meant, compact, "") or next(named, None)
+    scheme = _first_to_accept(meant, value, "") or next(named, None)
     return scheme and scheme.kind
 
 
-def _first_to_accept(schemes: Iterable[Scheme], compact: str, region: str) -> Scheme | None:
-    at_home_first = sorted(schemes, key=lambda scheme: scheme.region != region)
-    return next((scheme for scheme in at_home_first if scheme.accepts(compact)), None)
+def _compact(value: str) -> str:
+    return _SEPARATOR.sub("", value.upper())
+
+
+def _first_to_accept(schemes: Iterable[Scheme], value: str, region: str) -> Scheme | None:
+    compact = _compact(value)
+    fitting = [scheme for scheme in schemes if scheme.has_shape(compact)]
+    fitting.sort(key=lambda scheme: scheme.region != region)
+    return next((scheme for scheme in fitting if scheme.passes_check(compact, value)), None)
 
 
 def _labelled_schemes(text: str, start: int) -> tuple[list[Scheme], list[Scheme]]:
@@ -85,7 +91,7 @@ def _labelled_schemes(text: str, start: int) -> tuple[list[Scheme], list[Scheme]
         if named or (_LINKS.issuperset(label.gap) and text[start - 1] != "("):
             return meant, named
     if (label := _ANY_ID.before(text, start)) and _LINKS.issuperset(label.gap):
-        return [scheme for scheme in schemes.all if scheme.check], []
+        return schemes.checked, []
     return [], []
 
 
@@ -96,7 +102,7 @@ def _evident_schemes(text: str, start: int, end: int, region: str) -> list[Schem
     evident = schemes.by_spelling.get(spelling_of(value.upper() if alone else value), [])
     stated = _STATED.search(around.line_before(text, start, 12)) is not None
     if (stated or around.is_written_by_hand(text, start, end)) and not _is_common_number(value):
-        at_home = [scheme for scheme in schemes.all if scheme.check and scheme.region == region]
+        at_home = [scheme for scheme in schemes.checked if region and scheme.region == region]
         # Without a checksum or its own spelling, `RFC 5869 2.3` would do for an identity card.
         is_compact = value.isalnum()
         guessed = [

@@ -18,6 +18,7 @@ _HINTS = Labels.parse(
     direct, my number, erreichbar, anrufen, appelez, appeler, joindre, llamar, llámame, ligue, chiamare"""
 )
 """Common words, which count only when they lead straight to something that is spelled like a phone number."""
+_RARE_HINTS = ("call me", "call us", "text me", "reach", "desk", "office", "my number")
 _LINKS = frozenset(
     """me us him her them you back at on to is via under directly anytime now please number phone no
     unter au moi al para il""".split()  # noqa: SIM905
@@ -35,7 +36,8 @@ _SUFFIX = re.compile(rf"[ -]\(?(?:{'|'.join(_SUFFIXES)})\b(?![:=/]| [a-z0-9])", 
 def triggers() -> tuple[str, ...]:
     return (
         *trigger.for_labels(LABELS.phrases, trigger.digits(7)),
-        *trigger.for_labels(_HINTS.phrases, trigger.digits(7), gap=r"[-A-Za-z :.?#(\n\"']{1,24}"),
+        *trigger.for_labels(_RARE_HINTS, trigger.digits(7), gap=r"[-A-Za-z :.?#(]{1,24}"),
+        trigger.for_common_words(_HINTS.phrases, trigger.digits(7)),
         trigger.for_other_scripts(trigger.digits(7)),
         rf"(?i)\d\d[ -]\(?(?:{'|'.join(_SUFFIXES)})",
         *(trigger.Rare(rf"(?i)\d\d{mark}{suffix}\W") for mark in " -" for suffix in ("office", "fax", "mobile")),

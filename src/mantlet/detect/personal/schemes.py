@@ -12,6 +12,8 @@ from mantlet.detect.span import Kind
 
 RULES_FILE = RULES_FOLDER / "personal" / "ids.toml"
 
+_compiled = cache(re.compile)
+
 
 class Scheme(NamedTuple):
     """The fields are explained at the top of the rule file."""
@@ -37,17 +39,17 @@ class Scheme(NamedTuple):
         return self.id.removeprefix("id.").partition("-")[0].upper()
 
     def has_shape(self, compact: str) -> bool:
-        return re.fullmatch(self.shape, compact) is not None
+        return _compiled(self.shape).fullmatch(compact) is not None
 
-    def accepts(self, compact: str) -> bool:
-        if not self.has_shape(compact):
-            return False
-        return not self.check or bool(import_module(f"stdnum.{self.check}").is_valid(compact))
+    def passes_check(self, compact: str, spelled: str) -> bool:
+        """Both forms are tried: in a few schemes, the separator tells the century."""
+        return not self.check or any(map(import_module(f"stdnum.{self.check}").is_valid, {compact, spelled}))
 
 
 class Schemes:
     def __init__(self, schemes: list[Scheme]) -> None:
         self.all = schemes
+        self.checked = [scheme for scheme in schemes if scheme.check]
         self.bare = [scheme for scheme in schemes if scheme.bare]
         self.by_spelling: dict[str, list[Scheme]] = {}
         self.by_label: dict[str, list[Scheme]] = {}

@@ -12,9 +12,13 @@ from mantlet.detect.scanner import project
 
 _CLASSES = {"9": r"\d", "A": "[A-Z]", " ": r"[ \xa0?]", "-": "[-?]"}
 _RARE_WORD = 5
+_COMMON_WORDS = frozenset(
+    """current license number numer numero health reference checking security identifier callback contact
+    identity""".split()  # noqa: SIM905
+)
 _JOINERS = ("", " ", "_", "-", ".", ". ", "/")
 _SHORTEST_LITERAL = 4
-_AFTER_THREE_LETTERS = (*" :=\"'>#._-\t", "nu", "no")
+_AFTER_THREE_LETTERS = (*" :=\"'>#.\t", "-n", "-i", "_n", "_i", "nu", "no")
 _AFTER_TWO_LETTERS = (": ", '":', '="', " #", ". ", " n")
 _END = r"(?:\W|$)"
 
@@ -58,6 +62,11 @@ def for_labels(phrases: Iterable[str], value: str, gap: str = rf"(?:\d\D)?\D{{0,
     return tuple(map(Rare, sorted(patterns)))
 
 
+def for_common_words(words: Iterable[str], value: str) -> str:
+    """For words that are too frequent to look for everywhere."""
+    return rf"(?i:{'|'.join(words)})\D{{1,24}}{value}"
+
+
 def for_other_scripts(value: str) -> str:
     """To Hyperscan, all labels outside Latin-1 are question marks."""
     return rf"\?\?\D{{0,12}}{value}"
@@ -71,7 +80,7 @@ def _literals(phrase: str) -> set[str]:
         longest = max(words, key=len)
         if not longest.strip("?"):
             continue
-        if len(longest) >= _RARE_WORD:
+        if len(longest) >= _RARE_WORD and not (len(words) > 1 and longest in _COMMON_WORDS):
             literals.add(longest)
         else:
             literals |= {joiner.join(words) for joiner in _JOINERS}
