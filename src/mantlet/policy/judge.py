@@ -44,9 +44,9 @@ class Policy:
         self._settings = settings
         self._imported = imported
         self._disabled = Wildcards(settings.disable_rules)
-        self.places = Places(project, home, settings.audit_path, settings.rule_files)
+        self.places = Places(project, home, settings.audit_path, (*settings.rule_files, *imported.watched))
         own, self.errors = user_rules(settings)
-        self.errors += filter(None, [imported.error])
+        self.errors += imported.errors
         self._exemptions = self._read_exemptions()
         rules = [rule for rule in cached_rules() + own if self.applies(rule)]
         self._matcher = Matcher(rules, self.places)
@@ -54,7 +54,6 @@ class Policy:
         self._wild_tools = [(Wildcards([name]), verdict) for name, verdict in self._tools.items() if is_wild(name)]
         self.rule_count = len(rules) + imported.rule_count
         self.sources = ("built-in", *dict.fromkeys(rule.source for rule in own), *imported.sources)
-        self.watched = tuple(map(Path, settings.rule_files))
 
     def applies(self, rule: Rule) -> bool:
         return LEVELS.index(rule.level) <= LEVELS.index(self._settings.sensitivity) and rule.id not in self._disabled

@@ -13,7 +13,7 @@ from mantlet.policy.places import Places
 from mantlet.policy.program_index import ProgramIndex
 from mantlet.policy.rule import Rule
 from mantlet.policy.sql import statements
-from mantlet.policy.wildcards import Wildcards
+from mantlet.policy.wildcards import Wildcards, any_case
 from mantlet.user_regex import UserRegex
 
 _SETS_VARIABLES = frozenset({"export", "declare", "typeset", "readonly", "local", "env", "set", "setenv", "setx"})
@@ -62,7 +62,7 @@ class Matcher:
         if run.program in _SETS_VARIABLES:
             assignments += run.args
         for rule in self._variable_rules:
-            yield from (Match(rule, run, text) for text in assignments if text.lower() in _wildcards(rule.variable))
+            yield from (Match(rule, run, text) for text in assignments if text.lower() in any_case(rule.variable))
 
     def _for_access(self, access: Access) -> list[Match]:
         rules = self._at_path(access.action, access.path)
@@ -83,7 +83,8 @@ class Matcher:
     def _for_flow(self, flow: Flow) -> Iterable[Match]:
         source = flow.source
         if flow.sink == "network" and source.kind == "file":
-            return [Match(rule, flow, source.name) for rule in self._at_path("send", source.name)]
+            senders = self._at_path("send", source.name)
+            return [Match(r, flow, source.name) for r in senders if not r.host or _is_among(flow.target, r.host)]
         if flow.sink != "code":
             return ()
         rules = (rule for rule in self._execution_rules if source.kind in rule.executes)
@@ -120,7 +121,7 @@ class Matcher:
 
     @cached_property
     def _network_rules(self) -> list[Rule]:
-        return [rule for rule in self._rules if (rule.host or rule.url) and not rule.executes]
+        return [rule for rule in self._rules if (rule.host or rule.url) and not (rule.executes or rule.send)]
 
     @cached_property
     def _execution_rules(self) -> list[Rule]:
@@ -135,7 +136,7 @@ def _holds(match: Match, situation: Situation) -> bool:
     rule, effect = match.rule, match.effect
     if rule.by or rule.not_by:
         program = effect.language if isinstance(effect, Script) else getattr(effect, "program", "")
-        if program in _wildcards(rule.not_by) or (rule.by and program not in _wildcards(rule.by)):
+        if program in any_case(rule.not_by) or (rule.by and program not in any_case(rule.by)):
             return False
     if not rule.when:
         return True
@@ -164,7 +165,7 @@ def _origin_fits(rule: Rule, host: str, url: str) -> bool:
     def among(origins: tuple[str, ...]) -> bool:
         path = url.partition("://")[2].partition("/")[2].lower()
         plain = not any(step in path for step in ("..", "%2e"))
-        return _is_among(host, origins) or (plain and f"{host}/{path}" in _wildcards(origins))
+        return _is_among(host, origins) or (plain and f"{host}/{path}" in any_case(origins))
 
     return (not rule.host or among(rule.host)) and not among(rule.except_)
 
@@ -176,11 +177,6 @@ def _is_among(host: str, hosts: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=1024)
 def _with_subdomains(hosts: tuple[str, ...]) -> Wildcards:
     return Wildcards(spelling.lower() for host in hosts for spelling in (host, f"*.{host}") if "/" not in host)
-
-
-@lru_cache(maxsize=1024)
-def _wildcards(choices: tuple[str, ...]) -> Wildcards:
-    return Wildcards(choice.lower() for choice in choices)
 
 
 def _search(rule: Rule, pattern: str) -> Callable[[str], bool]:

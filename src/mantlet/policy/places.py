@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from mantlet.home import Home
+from mantlet.policy.disposable import is_generated
 
 _ANY_HOME = r"(?:/home/[^/]+|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/users/[^/]+|/root|/var/root)(?=/|$)"
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "c:/windows/temp", "c:/temp", "c:/tmp")
@@ -29,22 +31,27 @@ def _spellings(*paths: str | Path) -> tuple[str, ...]:
 class Places:
     """Every method takes a `comparable` path."""
 
-    def __init__(self, project: Path, home: Home, audit_path: str | None = None, rule_files: tuple[str, ...] = ()):
+    def __init__(self, project: Path, home: Home, audit_path: str | None, policy_files: Iterable[str | Path]) -> None:
         self.homes = _spellings(Path.home())
         self.projects = _spellings(project)
         named_temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))
         self._temporary = _TEMPORARY + _spellings(*named_temporary)
         self._any_home = re.compile(_ANY_HOME)
-        policy_files = [*rule_files, *filter(None, [os.environ.get("AGT_OPENCODE_POLICY_PATH")])]
         self.named = {
             "<project>": self.projects,
-            "<mantlet-state>": _spellings(home.state),
-            "<mantlet-folders>": _spellings(*home, audit_path or home.audit),
+            "<mantlet-secrets>": _spellings(home.key, *(f"{home.vault}{end}" for end in ("", "-wal", "-shm"))),
+            "<mantlet-state>": self._own_folders(home.state),
+            "<mantlet-cache>": self._own_folders(home.cache),
+            "<mantlet-folders>": self._own_folders(home.config, home.state, audit_path or home.audit),
             "<mantlet-package>": _spellings(Path(__file__).parent.parent),
             "<policy-files>": _spellings(home.settings, *policy_files),
             "<opencode-config>": _spellings(*_opencode_folders()),
         }
         """What a path in a rule may start with, besides `~`."""
+
+    def _own_folders(self, *folders: str | Path) -> tuple[str, ...]:
+        """A folder that also holds the project or the home is not Mantlet's alone."""
+        return tuple(path for path in _spellings(*folders) if not (self.holds_project(path) or self.holds_home(path)))
 
     def below_home(self, path: str) -> str | None:
         """The rest of a path in this user's home or another's: empty for the home itself, None outside."""
@@ -66,6 +73,14 @@ class Places:
 
     def holds_project(self, path: str) -> bool:
         return any(within(project, path) for project in self.projects)
+
+    def is_foreign(self, path: str, climbed: bool = False) -> bool:
+        """Outside the project, and neither temporary nor made by a tool."""
+        if self.below_project(path) is not None or (self.is_temporary(path) and not climbed):
+            return False
+        # The folders that it shares with the project say nothing about it, whatever they are called.
+        shared = max((os.path.commonprefix([f"{path}/", f"{project}/"]) for project in self.projects), key=len)
+        return not is_generated(path[shared.rfind("/") + 1 :])
 
     def is_temporary(self, path: str) -> bool:
         """The home and the project are never temporary, wherever they lie."""

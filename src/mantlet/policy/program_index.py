@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mantlet.policy.effects.model import Run
 from mantlet.policy.rule import Rule
-from mantlet.policy.wildcards import Wildcards, is_wild
+from mantlet.policy.wildcards import Wildcards, any_case, is_wild
 from mantlet.policy.words import Pattern, Words, programs_of
 
 
@@ -57,7 +57,7 @@ class ProgramIndex:
         table = _Table([], {})
         wild = [(rule, text) for programs, rule, text in self._wild if program in programs]
         for rule, text in self._named.get(program, []) + wild:
-            if program in rule.not_by:
+            if program in any_case(rule.not_by):
                 continue
             entry = _Entry(rule, _pattern(text, rule.unless, rule.ignore_case))
             for word in entry.pattern.triggers:

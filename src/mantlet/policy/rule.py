@@ -1,5 +1,6 @@
 """What a policy rule is, and how one is read from a table. docs/rules.md describes each field."""
 
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ _CHOICES = {
 }
 _NEEDS = {"unless": "run", "text": "run", "sql": "run", "content": "write"}
 _MOST_BRACES = 4
+_LONGEST_LIST = 10_000
 
 
 class Rule(NamedTuple):
@@ -113,32 +115,36 @@ def read_rule_file(path: Path, conditions: Collection[str]) -> list[Rule]:
     lists = document.pop("lists", {})
     if document or not isinstance(tables, list) or not isinstance(lists, dict):
         raise SettingsError(f'{path}: expected only [[rule]] tables and [lists], not "{next(iter(document), "rule")}".')
-    places = [f"{path}, rule {number}" for number in range(1, len(tables) + 1)]
-    return [parse_rule(_with_lists(table, lists), where, conditions) for table, where in zip(tables, places, strict=True)]
+    for name, items in lists.items():
+        if not isinstance(items, list):
+            raise SettingsError(f'{path}, [lists], field "{name}": expected a list.')
+        lists[name] = _members(items, lists)
+        if len(lists[name]) > _LONGEST_LIST:
+            raise SettingsError(f'{path}, [lists], field "{name}": a list may hold at most {_LONGEST_LIST:,} items.')
+    numbered = enumerate(tables, 1)
+    return [parse_rule(_with_lists(table, lists), f"{path}, rule {number}", conditions) for number, table in numbered]
 
 
-def _with_lists(table: Any, lists: Mapping[str, Any]) -> Any:
-    """`@name` stands for a list of the file: as items in a list, and as `a|b|c` within a pattern."""
+def _with_lists(table: Any, lists: Mapping[str, list[Any]]) -> Any:
+    """`@name` stands for a list of the file: as items in a list, and as `a|b|c` within a `run` pattern."""
     if not isinstance(table, dict):
         return table
 
-    def members(word: str) -> list[Any]:
-        found = lists.get(word[1:]) if word.startswith("@") else None
-        return found if isinstance(found, list) else [word]
+    def spelled_out(found: re.Match[str]) -> str:
+        return "|".join(map(str, lists.get(found[1], [found[0]])))
 
-    def spelled_out(pattern: str) -> str:
-        terms = (term.split("|") for term in pattern.split())
-        return " ".join("|".join(str(word) for choice in choices for word in members(choice)) for choices in terms)
+    def expanded(key: str, items: list[Any]) -> list[Any]:
+        items = _members(items, lists)
+        if key != "run":
+            return items
+        return [re.sub(r"@([\w-]+)", spelled_out, item) if isinstance(item, str) else item for item in items]
 
-    def expand(key: str, item: Any) -> list[Any]:
-        if not isinstance(item, str) or "@" not in item:
-            return [item]
-        return [spelled_out(item)] if key == "run" else members(item)
+    return {key: expanded(key, value) if isinstance(value, list) else value for key, value in table.items()}
 
-    return {
-        key: [word for item in value for word in expand(key, item)] if isinstance(value, list) else value
-        for key, value in table.items()
-    }
+
+def _members(items: list[Any], lists: Mapping[str, list[Any]]) -> list[Any]:
+    named = (lists.get(item[1:]) if isinstance(item, str) and item.startswith("@") else None for item in items)
+    return [member for item, members in zip(items, named, strict=True) for member in members or [item]]
 
 
 def _checked(name: str, value: Any, where: str, choices: Collection[str] | None) -> Any:

@@ -11,7 +11,15 @@ from mantlet.policy.effects.model import Run
 from mantlet.policy.wildcards import Wildcards
 
 _ANY_OPERANDS = "..."
+_SUBCOMMANDS = ".."
 _NO_MORE_OPERANDS = "$"
+
+_MOST_SUBCOMMANDS = 6
+_HARMLESS_VERBS = Wildcards(
+    """get list ls describe show view cat help explain find grep query lookup info status wait echo print create add new
+    generate init install set put cp copy upload download test send completion
+    get-* list-* describe-* create-* put-* *:get *:list *:info *:set *:create *:add""".split()  # noqa: SIM905
+)
 
 _REHEARSALS = ("--dry-run", "--dryrun", "--dry_run", "-dry-run", "-whatif", "-WhatIf", "--what-if", "--preview-only")
 _FOR_REAL = frozenset({"false", "none", "no", "0", "$false"})
@@ -70,6 +78,8 @@ class Words:
             return True
         if self.every and self.every[-1] == "-h" and "-h" in self.options:
             return program not in _H_IS_NOT_HELP
+        if "--no-dry-run" in self.options:
+            return False
         return any(name in self.options and _FOR_REAL.isdisjoint(self.options[name]) for name in _REHEARSALS)
 
 
@@ -126,7 +136,7 @@ class Pattern:
         self.triggers: Iterable[str] = ()
         """Unless this is empty, the pattern cannot match without one of these words, in lower case."""
         for text in pattern.split()[1:]:
-            if text in (_ANY_OPERANDS, _NO_MORE_OPERANDS):
+            if text in (_ANY_OPERANDS, _SUBCOMMANDS, _NO_MORE_OPERANDS):
                 self._steps.append(text)
             elif text.startswith("!"):
                 self._absent.append(term(text[1:], ignore_case))
@@ -149,18 +159,36 @@ class Pattern:
 
     def _operands_follow(self, words: Words) -> bool:
         operands = words.operands
-        positions: Sequence[int] = [0]
+        positions: Sequence[int] = _past_values([0], words.maybe_values)
         for step in self._steps:
-            if step == _ANY_OPERANDS:
+            if not isinstance(step, str):
+                matched = [at + 1 for at in positions if at < len(operands) and operands[at] in step]
+                positions = _past_values(matched, words.maybe_values)
+            elif step == _ANY_OPERANDS:
                 positions = range(positions[0], len(operands) + 1)
-                continue
-            reachable = _past_values(positions, words.maybe_values)
-            if isinstance(step, str):
-                return reachable[-1] == len(operands)
-            positions = [at + 1 for at in reachable if at < len(operands) and operands[at] in step]
+            elif step == _SUBCOMMANDS:
+                positions = _subcommands(positions[0], words)
+            else:
+                return positions[-1] == len(operands)
             if not positions:
                 return False
         return True
+
+
+def _subcommands(start: int, words: Words) -> list[int]:
+    """Where a verb may stand: after the names of groups, and not after another verb, whose object it would be."""
+    positions: list[int] = []
+    groups = 0
+    for at in range(start, len(words.operands)):
+        word = words.operands[at]
+        is_name = "/" not in word and " " not in word
+        if is_name and "." not in word:
+            positions.append(at)
+        if at not in words.maybe_values:
+            groups += 1
+            if not is_name or word in _HARMLESS_VERBS or groups > _MOST_SUBCOMMANDS:
+                break
+    return positions
 
 
 def _past_values(positions: Sequence[int], maybe_values: set[int]) -> Sequence[int]:

@@ -2,16 +2,17 @@
 
 import os
 
-from mantlet.policy.conditions.disposable import is_disposable
 from mantlet.policy.conditions.situation import Situation
+from mantlet.policy.disposable import is_disposable
 from mantlet.policy.effects.model import Access, Run
 from mantlet.policy.git import git
 from mantlet.policy.places import comparable
 from mantlet.policy.wildcards import is_wild
 from mantlet.policy.words import Words
 
-_MOVES_WORK = frozenset({"stash", "reset", "commit", "am", "apply", "cherry-pick", "update-ref"})
+_MOVES_WORK = frozenset({"add", "stash", "reset", "commit", "am", "apply", "cherry-pick", "update-ref"})
 _SWITCHES_BRANCH = frozenset({"checkout", "switch"})
+_OTHER_TREE = ("--git-dir", "--work-tree", "core.worktree", "submodule.recurse", "include.")
 _MOST_LOOKS = 16
 # Looking into a submodule would run the filters that its own settings name.
 _STATUS = ("status", "--porcelain", "--no-renames", "--ignore-submodules=dirty")
@@ -20,12 +21,15 @@ _STATUS = ("status", "--porcelain", "--no-renames", "--ignore-submodules=dirty")
 def folder_has_uncommitted_work(access: Access, situation: Situation) -> bool:
     """A folder that git tracks and that differs from the last commit. One that git never knew is scratch."""
     below = situation.places.below_project(comparable(access.path))
-    if not below or not access.recursive or access.pattern not in ("", "*") or access.place != "local":
+    if below is None or not access.recursive or access.place != "local" or is_disposable(f"{below}/{access.pattern}"):
         return False
-    if not os.path.isdir(access.path) or is_disposable(below):  # noqa: PTH112 - takes any text, NUL included
+    picks_names = bool(access.pattern.strip("*?"))
+    if not picks_names and not (below and os.path.isdir(access.path)):  # noqa: PTH112 - takes any text, NUL included
         return False
-    if sum(other.action == "delete" and other.recursive for other in situation.effects.accesses) > _MOST_LOOKS:
+    if situation.folders_deleted > _MOST_LOOKS:
         return True
+    if picks_names:
+        return _changes(access.path, [f":(glob)**/{access.pattern}", f":(glob)**/{access.pattern}/**"], untracked=True)
     return bool(git(access.path, "ls-files", "--", ".")) and _changes(access.path, ["."], untracked=True)
 
 
@@ -39,10 +43,13 @@ def discards_changes_in_paths(run: Run, situation: Situation) -> bool:
     paths = words.operands[1:]
     if "--" in run.args:
         paths = list(run.args[run.args.index("--") + 1 :])
+    elif run.args[0] == "checkout" and len(paths) > 1 and not words.options:
+        paths = paths[0 if os.path.lexists(f"{run.cwd}/{paths[0]}") else 1 :]
     elif run.args[0] == "checkout":
         paths = [word for word in paths if is_wild(word) or os.path.lexists(f"{run.cwd}/{word}") or word in (".", ":/")]
     elif "--source" in run.args or "-s" in run.args:
-        paths = [word for word in paths if word.lower() not in words.options.get("--source", words.options.get("-s", []))]
+        sources = words.options.get("--source") or words.options.get("-s", [])
+        paths = [word for word in paths if word.lower() not in sources]
     if "--pathspec-from-file" in words.options or any("$" in path for path in paths):
         return discards_any_change(run, situation)
     return bool(paths) and (_cannot_tell(run, situation) or _changes(run.cwd, paths))
@@ -79,12 +86,33 @@ def clean_loses_files(run: Run, situation: Situation) -> bool:
 
 def branch_is_unmerged(run: Run, situation: Situation) -> bool:
     """Whether a branch to delete holds commits that no remaining branch or tag does."""
-    names = Words(run).operands[1:]
-    if _cannot_tell(run, situation) or not names:
+    words = Words(run)
+    deletes = any(option in ("-d", "-D") or option.startswith("--del") for option in words.options)
+    names = words.operands[1 : None if deletes else 2]
+    if _cannot_tell(run, situation) or not names or any("$" in name for name in names):
         return True
+    return _commits_only_in(run.cwd, "tags" if run.args[0] == "tag" else "heads", names) != ""
+
+
+def replaces_unmerged_branch(run: Run, situation: Situation) -> bool:
+    """These commands mostly make a new branch, so here the answer is yes only if git shows a loss."""
+    operands = Words(run).operands[1:]
+    name = operands[-1:] if run.args[0] == "branch" else operands[:1]
+    if run.place != "local" or not name or not _commits_only_in(run.cwd, "heads", name):
+        return False
+    return len(operands) > 1 or git(run.cwd, "branch", "--show-current") != f"{name[0]}\n"
+
+
+def has_resolved_conflicts(run: Run, situation: Situation) -> bool:
+    return _cannot_tell(run, situation) or git(run.cwd, "ls-files", "--resolve-undo", "--", ":/") != ""
+
+
+def _commits_only_in(cwd: str, kind: str, names: list[str]) -> str | None:
+    """A commit that only these branches (`heads`) or `tags` lead to."""
+    own, other = ("--tags", "--branches") if kind == "tags" else ("--branches", "--tags")
+    tips = [f"refs/{kind}/{name}" for name in names]
     spared = [f"--exclude={name}" for name in names]
-    tips = [f"refs/heads/{name}" for name in names]
-    return git(run.cwd, "rev-list", "-n1", *tips, "--not", *spared, "--branches", "--remotes", "--tags", "--") != ""
+    return git(cwd, "rev-list", "-n1", "--ignore-missing", *tips, "--not", *spared, own, other, "--remotes", "--")
 
 
 def has_stashes(run: Run, situation: Situation) -> bool:
@@ -93,7 +121,7 @@ def has_stashes(run: Run, situation: Situation) -> bool:
 
 def worktree_has_changes(run: Run, situation: Situation) -> bool:
     folders = Words(run).operands[2:]
-    if _cannot_tell(run, situation) or len(folders) != 1:
+    if _cannot_tell(run, situation) or len(folders) != 1 or "$" in folders[0]:
         return True
     return _changes(os.path.join(run.cwd, folders[0]), [], untracked=True)  # noqa: PTH118 - git takes text
 
@@ -111,14 +139,15 @@ def _cannot_tell(run: Run, situation: Situation) -> bool:
     """The command is for another repository than the one in its folder, or the call changes that one first."""
     if run.place != "local" or "--recurse-submodules" in run.args or "git" in run.wrappers:
         return True
-    if any(option.startswith(("--git-dir", "--work-tree")) for option in run.options):
+    if any(option.lower().startswith(_OTHER_TREE) for option in run.options):
+        return True
+    if situation.git_commands > _MOST_LOOKS or "$" in run.cwd:
         return True
     runs = situation.effects.runs
     assignments = [*run.variables, *(word for other in runs if other.program == "export" for word in other.args)]
-    if any(name.startswith(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")) for name in assignments):
+    if any(name.startswith(("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG")) for name in assignments):
         return True
-    too_many = sum(other.program == "git" for other in runs) > _MOST_LOOKS
-    return too_many or bool(_earlier_subcommands(run, situation) & _MOVES_WORK)
+    return bool(_earlier_subcommands(run, situation) & _MOVES_WORK)
 
 
 def _earlier_subcommands(run: Run, situation: Situation) -> set[str]:

@@ -9,12 +9,14 @@ def reaches_other_machine(effect: Run | Flow, situation: Situation) -> bool:
     """Also when the host is out of sight."""
     if isinstance(effect, Flow):
         return not is_loopback(effect.target if effect.sink == "network" else effect.source.host)
-    hosts = [contact.host for contact in situation.effects.contacts if contact.program == effect.program]
+    hosts = situation.hosts_by_program.get(effect.program)
     return effect.place == "remote" or not hosts or not all(map(is_loopback, hosts))
 
 
 def is_public_address(contact: Contact, situation: Situation) -> bool:
     """A bare address that is not this machine's or this network's."""
+    if not contact.host[-1:].isdigit() and ":" not in contact.host:
+        return False
     from ipaddress import ip_address, ip_network
 
     try:
@@ -27,3 +29,11 @@ def is_public_address(contact: Contact, situation: Situation) -> bool:
 
 def sends_data(contact: Contact, situation: Situation) -> bool:
     return contact.sends
+
+
+def sends_to_public_address(contact: Contact, situation: Situation) -> bool:
+    return contact.sends and is_public_address(contact, situation)
+
+
+def is_outside_container(run: Run, situation: Situation) -> bool:
+    return run.place != "container"

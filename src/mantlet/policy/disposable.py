@@ -6,10 +6,12 @@ _GENERATED = Wildcards(
     """node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .eggs *.egg-info
     .ipynb_checkpoints htmlcov .coverage .nyc_output .next .nuxt .svelte-kit .turbo .parcel-cache .angular .vite .cache
     .sass-cache .dart_tool .stack-work .terraform bower_components deriveddata cmakefiles cmake-build-* .ds_store
-    thumbs.db *.pyc *.pyo *.py[co] *.py[cod] *.o *.class *.tmp *.swp *.orig *.rej *~ *.tsbuildinfo""".split()  # noqa: SIM905
+    thumbs.db *.pyc *.pyo *.py[co] *.py[cod] *.o *.class *.tmp *.swp *.orig *.rej *~ *.tsbuildinfo .eslintcache
+    .expo .docusaurus .astro .wrangler .serverless .aws-sam .pnpm-store .build-cache *.gcda *.gcno""".split()  # noqa: SIM905
 )
 _BUILD_OUTPUT = Wildcards(
-    "build _build .build dist out .output target obj coverage .gradle tmp .tmp temp *.log".split()  # noqa: SIM905
+    """build _build .build dist out .output target obj coverage coverage.* .gradle tmp .tmp temp cache logs _site pods
+    *.log *.log.* *.bak *.so *.a *.map *.out *.pid *.mo *.whl *.gcov *.profraw""".split()  # noqa: SIM905
 )
 
 
