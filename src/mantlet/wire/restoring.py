@@ -41,7 +41,7 @@ class Restoring:
         self._as_json = as_json
 
     def text_stream(self) -> TextStream:
-        return self.session.reply_stream() if self._restores_text else _Unrestored()
+        return self.session.reply_stream(as_json=self._as_json) if self._restores_text else _Unrestored()
 
     def text_in(self, parent: Json, key: str) -> bool:
         """Restore a whole text where it stands, and say whether that changed it."""

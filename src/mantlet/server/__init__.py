@@ -1,0 +1,1 @@
+"""`mantlet serve`: the HTTP API and the LLM gateway."""
