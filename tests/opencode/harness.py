@@ -17,6 +17,7 @@ import socket
 import subprocess
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from mantlet.opencode.installing import install
 
 ROOT = Path(__file__).parents[2]
 PLACEHOLDER = r"PII_[A-Z0-9_]+_[a-z0-9]{10}"
-PATIENCE = 120
+PATIENCE = 40
 """Seconds. Only a fault waits this long."""
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS", "FREE_MODELS")
@@ -55,6 +56,7 @@ class Host:
         self.major, self.provider = major, provider
         self.home, self.project = folder.resolve() / "home", folder.resolve() / "project"
         self.global_config = self.home / ".config" / "opencode"
+        self.state = self.home / ".local" / "share" / "mantlet"
         self.env = {
             "PATH": f"{binary(major).parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(self.home),
@@ -135,7 +137,7 @@ class Host:
         return "".join(path.read_text() for path in (self.home / ".local/share/opencode/log").glob("*.log"))
 
     def audit(self, event):
-        files = sorted((self.home / ".local/share/mantlet/audit").glob("*.jsonl"))
+        files = sorted((self.state / "audit").glob("*.jsonl"))
         entries = [json.loads(line) for path in files for line in path.read_text().splitlines()]
         return [entry for entry in entries if entry.get("event") == event]
 
@@ -183,6 +185,18 @@ class Server:
         else:
             self._act(session, "prompt", text=text, files=[{"uri": url} for url in files])
 
+    @contextmanager
+    def saying(self, session, text):
+        """The same, while the block runs."""
+        with ThreadPoolExecutor() as pool:
+            turn = pool.submit(self.say, session, text)
+            try:
+                yield
+            except BaseException:
+                self.call(f"/session/{session}/{'abort' if self.host.major == 1 else 'interrupt'}", {})
+                raise
+            turn.result()
+
     def run_command(self, session, name, text):
         """As `/name text` does."""
         fields = {"command": name, "arguments": text} if self.host.major == 1 else {"name": name, "text": text}
@@ -223,6 +237,10 @@ class Server:
 def placeholder(request, name, separator=r"=\W{0,2}"):
     """The last placeholder that follows `name=` in a request."""
     return re.findall(f"{name}{separator}({PLACEHOLDER})", request.raw)[-1]
+
+
+def tool_results(request):
+    return [message["content"] for message in request.messages if message["role"] == "tool"]
 
 
 def assert_history_only_grows(turns):

@@ -19,6 +19,7 @@ from mantlet.opencode import calls, replies
 from mantlet.opencode.config import sort_options
 from mantlet.opencode.exchange import Exchange, RefusedError
 from mantlet.opencode.masking import Masking
+from mantlet.opencode.reply_streams import ReplyStreams
 from mantlet.opencode.scanning import PluginScans
 
 PROTOCOL = 1
@@ -32,6 +33,7 @@ class Engine:
         self._guard: Guard | None = None
         self._scans = PluginScans()
         self._told: set[str] = set()
+        streams = ReplyStreams()
         self._operations: dict[str, Callable[[Exchange], object]] = {
             "start": lambda _: None,
             "mask": Masking(self._scans).mask,
@@ -41,6 +43,9 @@ class Engine:
             "failed": calls.record_failure,
             "title": replies.title,
             "show": replies.show,
+            "open_reply": streams.open,
+            "reply": streams.feed,
+            "reply_frame": streams.feed_frame,
         }
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:

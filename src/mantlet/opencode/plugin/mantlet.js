@@ -489,6 +489,40 @@ async function hookIntoVersion2(guard, { session, tool, permission, event }) {
     outgoing.request = new Request(request, { body });
     outgoing.request.headers.delete("content-length");
   });
+  await session.hook("http.response", async (incoming) => {
+    const { kind, request, response, sessionID } = incoming;
+    if (kind !== "primary" || !response.ok || !response.body) return;
+    const stream = await guard.call("open_reply", sessionID, { path: new URL(request.url).pathname });
+    if (!stream) return;
+    /** @param {Uint8Array} [chunk] Nothing at the end. */
+    const restore = async (chunk) => {
+      const data = await guard.call("reply", sessionID, { stream, data: chunk && Buffer.from(chunk).toString("base64") });
+      return data === undefined ? (chunk ?? new Uint8Array()) : Buffer.from(data, "base64");
+    };
+    const reader = response.body.getReader();
+    const restored = new ReadableStream({
+      async pull(out) {
+        const { value, done } = await reader.read();
+        out.enqueue(await restore(value));
+        if (done) out.close();
+      },
+      cancel: (reason) => reader.cancel(reason),
+    });
+    incoming.response = new Response(restored, response);
+  });
+
+  /** @type {Map<string, string | undefined>} The reply that is under way on each session's WebSocket. */
+  const streams = new Map();
+  await session.hook("experimental.ws.send", async (outgoing) => {
+    const { kind, sessionID } = outgoing;
+    outgoing.frame = await guard.maskBody(sessionID, new Headers(), outgoing.frame);
+    streams.set(sessionID, kind === "primary" ? await guard.call("open_reply", sessionID, { path: "/responses" }) : undefined);
+  });
+  await session.hook("experimental.ws.receive", async (incoming) => {
+    const { frame, sessionID } = incoming;
+    const stream = streams.get(sessionID);
+    if (stream) incoming.frame = (await guard.call("reply_frame", sessionID, { stream, frame })) ?? frame;
+  });
   return () => listening.abort();
 }
 
