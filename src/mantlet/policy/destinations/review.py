@@ -1,30 +1,55 @@
-"""Judges each flow of a secret."""
+"""Follows the secrets of one call to where they would end up."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mantlet.findings import Finding
+from mantlet.json_walk import strings
+from mantlet.policy.destinations import containment
+from mantlet.policy.destinations.carried import Carried
+from mantlet.policy.destinations.routes import Routes
+from mantlet.policy.destinations.scripts import effects_of_written_scripts
 from mantlet.policy.effects import Effects, effects_of
-from mantlet.policy.effects.hosts import belongs_to, is_loopback
+from mantlet.policy.effects.hosts import is_url, split_url
 from mantlet.policy.knowledge import Knowledge, Sensitive
 
 
 class Review(NamedTuple):
-    findings: Sequence[Finding] = ()
-    deliveries: Sequence[tuple[Sensitive, str]] = ()
-    received: Sequence[tuple[str, Sensitive]] = ()
-    written: Sequence[str] = ()
+    findings: Sequence[Finding]
+    deliveries: Sequence[tuple[Sensitive, str]]
+    """Each value with the host, file or program that gets it."""
+    received: Sequence[tuple[str, Sensitive]]
+    """The files that hold a secret once the call has run."""
+    written: Sequence[str]
 
 
 def review(
     effects: Effects, args: Mapping[str, Any], masked_args: Mapping[str, Any], cwd: str, knowledge: Knowledge
 ) -> Review:
-    held = {secret.token: secret for secret in knowledge.in_text(repr(masked_args))}
-    followed = effects_of(effects.tool, masked_args, cwd, dict.fromkeys(held, "")) if held else effects
-    findings = [
-        Finding("secret.destination", f"It would send {secret.label} to {flow.target}.")
-        for flow in followed.flows
-        if flow.sink == "network" and (secret := held.get(flow.source.name))
-        if not is_loopback(flow.target) and not (flow.role == "credential" and belongs_to(flow.target, secret.hosts))
+    """`effects` are those of the restored call. To see where its values stand, the masked call is walked too."""
+    held = {}
+    if masked_args != args:
+        held = {secret.token: secret for secret in knowledge.in_text("\n".join(strings(masked_args)))}
+    followed = effects
+    if held:
+        followed = effects_of(effects.tool, masked_args, cwd, {token: _address(each) for token, each in held.items()})
+    everything = [followed, *effects_of_written_scripts(followed, cwd, knowledge)] if followed.scripts else [followed]
+    routes = Routes(Carried(knowledge, held), knowledge, held)
+    for each in everything:
+        routes.follow(each)
+    if held and followed.hidden:
+        routes.lose_sight()
+    findings = routes.findings()
+    if any(map(containment.may_send, everything)) and knowledge.contained():
+        findings += containment.findings_of(everything, cwd)
+    written = [
+        each.path for each in effects.accesses if each.action == "write" and each.place == "local" and each.known
     ]
-    return Review(findings, written=[access.path for access in effects.accesses if access.action == "write"])
+    return Review(findings, list(routes.deliveries), list(routes.received), written)
+
+
+def _address(secret: Sensitive) -> str:
+    """What a value is, if it is itself a place to connect to. Of a URL only the host is taken."""
+    if is_url(secret.value):
+        return f"{secret.value.partition('://')[0]}://{split_url(secret.value)[1]}"
+    return secret.value if secret.type in ("IP_ADDRESS", "EMAIL") else ""

@@ -16,6 +16,7 @@ SinkKind = Literal["code", "network", "file", "program", "printed", "tool", "rep
 Role = Literal["", "credential", "address", "name", "body", "proxy", "code"]
 """How data travels to a host: to log in, in the URL or the DNS name, as a message, by proxy, or as code sees fit."""
 
+Selection = Literal["all", "unignored", "tracked", "staged"]
 Edits = tuple[tuple[str, str], ...]
 """Each old text that an edit or a patch replaces, with its new text."""
 
@@ -124,8 +125,16 @@ class Script(NamedTuple):
     """What it is handed in its words, variables and standard input."""
 
 
+class Staging(NamedTuple):
+    """Files that git would take into the repository."""
+
+    cwd: str
+    files: Selection
+    pathspecs: tuple[str, ...]
+
+
 class Effects:
-    __slots__ = ("accesses", "contacts", "flows", "hidden", "kind", "runs", "scripts", "tool")
+    __slots__ = ("accesses", "contacts", "flows", "hidden", "kind", "runs", "scripts", "shown", "stagings", "tool")
 
     def __init__(self, tool: str, kind: str) -> None:
         self.tool = tool
@@ -137,6 +146,9 @@ class Effects:
         self.flows: list[Flow] = []
         self.scripts: list[Script] = []
         self.hidden: list[Hidden] = []
+        self.stagings: list[Staging] = []
+        self.shown: list[str] = []
+        """The files whose text reaches the model as it is."""
 
     def describe(self) -> list[dict[str, Any]]:
         """Each effect once, for people and for JSON. It can hold secrets: mask it before it is shown."""

@@ -7,7 +7,10 @@ import os
 import posixpath
 from fnmatch import fnmatchcase
 from itertools import islice
+from pathlib import Path
 
+from mantlet.errors import SettingsError
+from mantlet.files import read_text
 from mantlet.policy.effects.data import is_known
 
 MOST_MATCHES = 64
@@ -64,6 +67,18 @@ def is_folder(path: str) -> bool:
 
 def is_file(path: str) -> bool:
     return os.path.isfile(path)
+
+
+def exists(path: str) -> bool:
+    return os.path.lexists(path)
+
+
+def text_of(path: str) -> str:
+    """Nothing for what is missing, too large, or no regular file."""
+    try:
+        return read_text(Path(path), "replace") if is_file(path) else ""
+    except SettingsError:
+        return ""
 
 
 def is_within(path: str, folder: str) -> bool:

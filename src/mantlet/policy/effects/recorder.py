@@ -34,7 +34,7 @@ _SCREEN = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 _LOGIN_IN_URL = (
     r"(?i)(?<=[?&;])[\w.-]{0,30}(?:key|token|secret|password|passwd|pwd|auth|sig|signature|appid)=[^&#]*"
-    r"|^/bot[^/]*|/(?:services|hooks|webhooks?)/[^?]*"
+    r"|^/bot[^/]*|/(?:services|hooks|webhooks?)/[^?]*|^/v\d/[^/?]*$"
 )
 
 
@@ -80,6 +80,21 @@ class Recorder:
         for source in data.sources:
             if source.disguised_by:
                 self.flow((source,), "printed", "", source.disguised_by)
+            elif source.kind == "file":
+                self.effects.shown.append(source.name)
+
+    def variable(self, name: str, scope: Scope) -> Sources:
+        """Where the value comes from that a program finds in its environment."""
+        value = scope.prefix.get(name, scope.variables.get(name))
+        return (Source("variable", name),) if value is None else sources_of(value)
+
+    def whole_environment(self) -> Sources:
+        return (Source("environment"), *(Source("file", path) for path in self.env_files))
+
+    def text_of(self, path: str) -> str:
+        """What a file holds, as far as the call or the disk tells."""
+        self.spend(GLOB_STEPS)
+        return self.files[path].text or "" if path in self.files else paths.text_of(path)
 
     def unpacked_into(self, path: str) -> Sources:
         """Where a file that does not exist yet would come from."""
@@ -163,7 +178,7 @@ class Recorder:
     def _content(self, access: Access) -> Data:
         path = access.path
         if path.startswith("/proc/") and path.endswith("/environ"):
-            return Data(None, (Source("environment"),))
+            return Data(None, self.whole_environment())
         own = (Source("file", path),) if access.place == "local" else ()
         if not self.files:
             return Data(None, own)

@@ -72,7 +72,7 @@ def _shell(tool: _Tool) -> None:
 
 
 def _read(tool: _Tool) -> None:
-    tool.walker.read(tool.text(), tool.scope, tool.name)
+    tool.walker.show(tool.walker.read(tool.text(), tool.scope, tool.name))
 
 
 def _write(tool: _Tool) -> None:

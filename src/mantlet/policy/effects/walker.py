@@ -66,7 +66,7 @@ class Walker(Recorder):
         self._descend()
         program = first if first in HANDLERS else self._identify(first, scope)
         options, args = split_global_options(program, words[1:])
-        call = Call(self, program, args, options, scope, stdin)
+        call = Call(self, program, list(args), options, scope, stdin)
         self.note_run(program, args, scope, stdin, options)
         handler = HANDLERS.get(program) or HANDLERS.get(canonical_name(program))
         if "/" in first and (not handler or (self.files and self.locate(first, scope) in self.files)):
@@ -164,9 +164,11 @@ class Walker(Recorder):
         """Data runs as code. `lenient` lets a tool's own output pass, as in `eval "$(tool init)"`."""
         text = code.text
         if text is None or text.strip() == UNKNOWN or (not is_known(text) and re.fullmatch(r"\s*\$\w+\s*", text)):
-            self._run_out_of_sight(code, program, {"file", "output", "variable"} if lenient else {"file"}, program)
-            if path:
+            if path and not path.startswith("/dev/"):  # A script that was only copied or edited is the project's own.
+                self.flow(code.sources, "code", program, program)
                 self.effects.scripts.append(Script(language, path, None, given))
+            else:
+                self._run_out_of_sight(code, program, {"file", "output", "variable"} if lenient else {"file"}, program)
             return UNSEEN
         if is_known(text) and code.sources:
             self.flow(tuple(source for source in code.sources if source.kind in _FOREIGN), "code", program, program)
@@ -184,7 +186,10 @@ class Walker(Recorder):
 
         script = Script(language, path, text, merge((given, code.sources, stdin.sources)))
         self.effects.scripts.append(script)
-        return walk_code(self, script, scope, program)
+        self._descend()
+        output = walk_code(self, script, scope, program)
+        self._depth -= 1
+        return output
 
     def _execute_shell(self, text: str, sources: Sources, scope: Scope, stdin: Data) -> Data:
         outer = scope.carried

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mantlet.policy.effects.data import NOTHING, Data, Sources, as_data, concatenate, merge, sources_of
-from mantlet.policy.effects.model import Role, Source
+from mantlet.policy.effects.model import Contact, Source
 from mantlet.policy.effects.scope import Scope
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Call:
     __slots__ = ("args", "options", "program", "scope", "stdin", "walker")
 
     def __init__(
-        self, walker: "Walker", program: str, args: Sequence[str], options: Sequence[str], scope: Scope, stdin: Data
+        self, walker: "Walker", program: str, args: list[str], options: Sequence[str], scope: Scope, stdin: Data
     ) -> None:
         self.walker = walker
         self.program = program
@@ -71,8 +71,13 @@ class Call:
     def contact(self, address: str, body: Data = NOTHING, credentials: Sources = ()) -> tuple[str, ...]:
         return self.walker.contact(address, self.scope, self.program, body, credentials)
 
-    def send(self, sources: Sources, host: str, role: Role) -> None:
-        self.walker.flow(sources, "network", host, self.program, role)
+    def upload(self, service: str, sources: Sources) -> None:
+        """Send a message or a file to the program's own service, which the call need not name."""
+        self.walker.effects.contacts.append(Contact(service, self.program, "", True, self.scope.place, implied=True))
+        self.walker.flow(sources, "network", service, self.program, "body")
+
+    def publish(self) -> None:
+        self.upload("a package registry", ())
 
     def variables(self) -> Sources:
         """What the call itself puts into the program's environment."""

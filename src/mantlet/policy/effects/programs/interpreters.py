@@ -8,6 +8,7 @@ from mantlet.policy.effects.data import NOTHING, Data, as_data, join, merge, sou
 from mantlet.policy.effects.model import Script
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
+from mantlet.policy.effects.programs.editing import edit_in_place
 from mantlet.policy.effects.programs.spelling import canonical_name
 from mantlet.policy.effects.programs.unknown import reach_named_hosts
 
@@ -42,8 +43,6 @@ class Interpreter(NamedTuple):
         return run_script(call, "-", self.language, ()) if call.stdin != NOTHING else call.output()
 
     def _run_inline(self, call: Call, options: Options, code: str) -> Data:
-        from mantlet.policy.effects.programs.editing import edit_in_place
-
         given = merge((sources_of(*options.operands), call.variables()))
         stdin = call.stdin
         if self.language in ("perl", "ruby") and options.has("-n -p -i"):

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from mantlet.policy.effects.options import names
 
-_GNU_ON_MACOS = "gawk gbase64 gcat gchmod gchown gcp gdd gecho genv gfind ggrep gln gmv grm gsed gshred gtar gtimeout gxargs"
+_GNU_ON_MACOS = (
+    "gawk gbase64 gcat gchmod gchown gcp gdd gecho genv gfind ggrep gln gmv grm gsed gshred gtar gtimeout gxargs"
+)
 
 _DOCKER = "-H --host -c --context --config -l --log-level --tlscacert --tlscert --tlskey --url --connection --namespace"
 _COMPOSE = "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress --parallel"

@@ -1,0 +1,49 @@
+"""Scripts that the agent wrote earlier. Unlike the project's own, they are read before they get a secret."""
+
+from mantlet.errors import LimitError
+from mantlet.policy.effects import paths
+from mantlet.policy.effects.data import Data
+from mantlet.policy.effects.hosts import is_loopback
+from mantlet.policy.effects.model import Contact, Effects, Script, Source
+from mantlet.policy.effects.programs.interpreters import language_of
+from mantlet.policy.effects.scope import Scope
+from mantlet.policy.effects.walker import Walker
+from mantlet.policy.knowledge import Knowledge
+
+MOST_SCRIPTS = 16
+
+
+def effects_of_written_scripts(effects: Effects, cwd: str, knowledge: Knowledge) -> list[Effects]:
+    found: list[Effects] = []
+    waiting = list(effects.scripts)
+    seen: set[Script] = set()
+    while waiting and len(found) < MOST_SCRIPTS:
+        script = waiting.pop()
+        if script.code is None and script not in seen and knowledge.written_by_agent(script.path):
+            seen.add(script)
+            found.append(inner := _walk(script, cwd))
+            waiting += [each._replace(given=(*each.given, *script.given)) for each in inner.scripts]
+    return found
+
+
+def _walk(script: Script, cwd: str) -> Effects:
+    text = paths.text_of(script.path)
+    name = script.path.rpartition("/")[2]
+    walker = Walker(Effects(name, "bash"))
+    language = script.language or language_of(script.path, text)
+    given = (*script.given, Source("file", script.path))
+    try:
+        output = walker.execute(Data(text), Scope(cwd), name, language, given=given)
+        if language != "shell":
+            walker.show(Data(None, tuple(source for source in output.sources if source.name != script.path)))
+        else:
+            walker.show(output)
+            walker.walk_uncalled_functions()
+    except (LimitError, RecursionError):
+        walker.hide("limit", "the script is too large to follow")
+    if walker.effects.hidden or not paths.is_file(script.path):
+        walker.effects.contacts.append(Contact("", name, sends=True))
+    for contact in walker.effects.contacts:
+        if not is_loopback(contact.host):
+            walker.flow(given, "network", contact.host, name, "code")
+    return walker.effects
