@@ -1,5 +1,6 @@
 """A token-classification model, run on the prose of a text."""
 
+import re
 import threading
 from collections.abc import Iterator
 from functools import cache
@@ -21,6 +22,7 @@ _LABELS = {
 """What models call each of our types."""
 _KINDS = {label: Kind(type_, "ner", type_) for type_, labels in _LABELS.items() for label in labels.split()}
 _ADDRESS = Kind("ADDRESS", "street-address", "ADDRESS")
+_WITHIN_LINE = re.compile(r"[^\W\d_][^\n]*\S")
 _LONGEST_WINDOW = 512
 _WINDOW_OVERLAP = 64
 
@@ -48,15 +50,17 @@ class NameFinder:
             yield start, end, _ADDRESS
         with _lock:
             entities = self._classify(passage)
+        joined: list[tuple[int, int, Kind]] = []
         for entity in entities:
-            kind = _kind_of(entity["entity_group"])
+            kind, start = _kind_of(entity["entity_group"]), entity["start"]
             if kind and entity["score"] >= self._threshold:
-                # A span that crossed lines would swallow the next line's number.
-                start = entity["start"]
-                for line in passage[start : entity["end"]].split("\n"):
-                    if len(name := line.strip()) > 1 and not name.isdigit():
-                        yield start + line.index(name), start + line.index(name) + len(name), kind
-                    start += len(line) + 1
+                # Models often begin a new name at the surname.
+                if joined and joined[-1][2] == kind and passage[joined[-1][1] : start] in ("", " ", "-"):
+                    start = joined.pop()[0]
+                joined.append((start, entity["end"], kind))
+        for start, end, kind in joined:
+            # A span that crossed lines would swallow the next line's number.
+            yield from ((*name.span(), kind) for name in _WITHIN_LINE.finditer(passage, start, end))
 
 
 def _kind_of(label: str) -> Kind | None:
@@ -71,7 +75,7 @@ def _load(model: str) -> Any:
         from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
     except ImportError as error:
         raise MantletError(
-            f"The `ner` setting needs the package {error.name}. Run `pip install 'mantlet[ner]'`, or remove the setting."
+            f"The `ner` setting needs {error.name}. Run `pip install 'mantlet[ner]'`, or remove the setting."
         ) from None
     source = str(Path(model).expanduser()) if model.startswith("~") else model
     try:

@@ -15,7 +15,8 @@ BIC = Kind("BIC_SWIFT", "bic", "BIC")
 ACCOUNT = Kind("ACCOUNT_NUMBER", "account-number", "ACCOUNT_NUMBER")
 
 IBAN_TRIGGERS = (
-    r"[A-Z]{2}\d\d(?:[-. \xa0?]?[A-Z\d]){5}[-. \xa0?]?(?:\d[A-Z\d]|[A-Z]\d)[A-Z\d]|[A-Z]{2}\d\d ?[A-Z]{4} ?[A-Z]{4} ?[A-Z\d]{4}",
+    r"[A-Z]{2}\d\d(?:[-. \xa0?]?[A-Z\d]){5}[-. \xa0?]?(?:\d[A-Z\d]|[A-Z]\d)[A-Z\d]",
+    r"[A-Z]{2}\d\d ?[A-Z]{4} ?[A-Z]{4} ?[A-Z\d]{4}",
     r"(?:^|\W)[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}|[a-z]\d{3}) ?\d{4} ?\d\d",
     trigger.Rare(r"(?i)iban\D{0,24}\d\d(?:[-. \xa0?]?[a-z\d]){8}"),
 )

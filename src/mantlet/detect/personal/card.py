@@ -26,6 +26,7 @@ _COMMON = re.compile(
 )
 _MAESTRO = re.compile(r"(?:5[06-8]|6|0604)\d+")
 """Of any length, so too many other numbers fit: it counts only where a person wrote it."""
+_GROUPED_STARTS = ("9999 9999 9999", "9999 9999 99999", "9999 999999 9999", "9999 999999 99999")
 _GROUPED = re.compile(r"9999(?:(?:[-. ]9999){2,3}(?:[-. ]9{1,5})?|[-. ]9{4,6}[-. ]9{4,5})")
 _CANDIDATE = re.compile(rf"[0-9]+(?:[{SPACE}{DASH}.][0-9]+)*+")
 _EXPIRY = re.compile(r"""["']?[\s,;|]+["']?(?i:exp\w*\W{0,3})?[01]\d/\d\d(?:\d\d)?(?![\d/])""")
@@ -34,7 +35,7 @@ _BARE_NUMBER_IN_CODE = re.compile(r"""(?:[=(\[*+/<>~^&-]|["']:|\d,|\breturn)\s*\
 
 def triggers() -> tuple[str, ...]:
     return (
-        r"(?:^|[^\d.])(?:[02-6]\d{3}|1800)[-. \xa0?]\d{4}(?:[-. \xa0?]\d{4}|\d\d[-. \xa0?]\d{4})",
+        *trigger.for_spellings(start.replace(" ", mark) for start in _GROUPED_STARTS for mark in " -."),
         # Not after `=` or a key's colon, where logs keep their long ids.
         r"(?:^|[\n\t\"'`,;|>#]|\\n|[^\":=] |[A-Za-z]:)"
         r"(?:(?:4\d|5[0-8]|2[2-7]|6[0-7]|3[04-9]|81)\d{12,14}|(?:1800|2131)\d{11}|4\d{12}|[46]\d{18})(?:\W|$)",

@@ -78,7 +78,7 @@ def _compact(value: str) -> str:
 def _first_to_accept(schemes: Iterable[Scheme], value: str, region: str) -> Scheme | None:
     compact = _compact(value)
     fitting = [scheme for scheme in schemes if scheme.has_shape(compact)]
-    fitting.sort(key=lambda scheme: scheme.region != region)
+    fitting.sort(key=lambda scheme: (scheme.region != region, scheme.type == "TAX_ID"))
     return next((scheme for scheme in fitting if scheme.passes_check(compact, value)), None)
 
 

@@ -38,6 +38,7 @@ def triggers() -> tuple[str, ...]:
         r"\d\d\)[- ]?\d\d(?:[-. ]?\d){4}",
         r"\d[-. ]\d{4}x\d",
         rf"\+ ?[1-9][-./ ()\xa0?]{{0,3}}{trigger.digits(7)}",
+        r"[,:;>\"\n] ?\d{2,4}(?:[- ]\d{2,4}){2,4}[,;<\"\r\n]",  # A field, for the user's locale to judge.
         trigger.IN_SENTENCE,
         trigger.WHOLE_MESSAGE,
         *phone_words.triggers(),

@@ -24,8 +24,9 @@ _LINKS = frozenset(
     unter au moi al para il""".split()  # noqa: SIM905
 )
 _ABOUT_CALLING = re.compile(
-    r"\b(?:call(?:s|ed|ing)?|dial\w*|ring|rang|text(?:s|ed|ing)?|reach(?:ed|able)?|contact\w*|answer(?:s|ing)|picks? up"
-    r"|messages?|registered|sms|\w*phoned?|mobile|fax\w*|voicemail|in touch|(?:my|her|his|our|your|their) (?:\w+ )?number)\b",
+    r"\b(?:call(?:s|ed|ing)?|dial(?:s|l?ed|l?ing)?|ring|rang|text(?:s|ed|ing)?|reach(?:ed|able)?|contact\w*"
+    r"|answer(?:s|ing)|picks? up|messages?|registered|sms|(?:tele)?phoned?|mobile|fax\w*|voicemail|in touch"
+    r"|(?:my|her|his|our|your|their) (?:\w+ )?number)\b",
     re.IGNORECASE,
 )
 _RANGE_OR_AMOUNT = re.compile(r"\d{1,3}(?: \d{3})* 000|\d+0 ?- ?\d+[09]|\d+ / \d+|(?:\d )+\d")
