@@ -18,7 +18,8 @@ _STATUS = {"allow": 0, "deny": 1, "ask": 3}
 _FAILURES = ("mantlet.error", "policy.error")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+# `-h` may be a word of the command that is judged.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("command", nargs=-1, type=click.UNPROCESSED)
 @click.option("--tool", default="bash", metavar="NAME", help="The tool to judge a call of. The default is bash.")
 @click.option("--args", "arguments", metavar="JSON", help="The tool's arguments, as an object.")

@@ -79,8 +79,8 @@ class Places:
         if self.below_project(path) is not None or (self.is_temporary(path) and not climbed):
             return False
         # The folders that it shares with the project say nothing about it, whatever they are called.
-        shared = max((os.path.commonprefix([f"{path}/", f"{project}/"]) for project in self.projects), key=len)
-        return not is_generated(path[shared.rfind("/") + 1 :])
+        shared = {name for project in self.projects for name in project.split("/")}
+        return not is_generated("/".join(name for name in path.split("/") if name not in shared))
 
     def is_temporary(self, path: str) -> bool:
         """The home and the project are never temporary, wherever they lie."""

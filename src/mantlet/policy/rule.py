@@ -26,6 +26,7 @@ _CHOICES = {
 _NEEDS = {"unless": "run", "text": "run", "sql": "run", "content": "write"}
 _MOST_BRACES = 4
 _LONGEST_LIST = 10_000
+_LIST_IN_PATTERN = r"(?<![^\s|!~=])@[\w-]++(?![^\s|])"
 
 
 class Rule(NamedTuple):
@@ -118,33 +119,40 @@ def read_rule_file(path: Path, conditions: Collection[str]) -> list[Rule]:
     for name, items in lists.items():
         if not isinstance(items, list):
             raise SettingsError(f'{path}, [lists], field "{name}": expected a list.')
-        lists[name] = _members(items, lists)
-        if len(lists[name]) > _LONGEST_LIST:
-            raise SettingsError(f'{path}, [lists], field "{name}": a list may hold at most {_LONGEST_LIST:,} items.')
-    numbered = enumerate(tables, 1)
-    return [parse_rule(_with_lists(table, lists), f"{path}, rule {number}", conditions) for number, table in numbered]
+        lists[name] = _members(items, lists, f'{path}, [lists], field "{name}"')
+    placed = [(table, f"{path}, rule {number}") for number, table in enumerate(tables, 1)]
+    return [parse_rule(_with_lists(table, lists, where), where, conditions) for table, where in placed]
 
 
-def _with_lists(table: Any, lists: Mapping[str, list[Any]]) -> Any:
+def _with_lists(table: Any, lists: Mapping[str, list[Any]], where: str) -> Any:
     """`@name` stands for a list of the file: as items in a list, and as `a|b|c` within a `run` pattern."""
     if not isinstance(table, dict):
         return table
 
     def spelled_out(found: re.Match[str]) -> str:
-        return "|".join(map(str, lists.get(found[1], [found[0]])))
+        return "|".join(map(str, _members([found[0]], lists, where)))
 
-    def expanded(key: str, items: list[Any]) -> list[Any]:
-        items = _members(items, lists)
-        if key != "run":
-            return items
-        return [re.sub(r"@([\w-]+)", spelled_out, item) if isinstance(item, str) else item for item in items]
+    def expanded(key: str, value: Any) -> Any:
+        if not isinstance(Rule._field_defaults.get(_FIELDS.get(key, "")), tuple):
+            return value
+        items = _members(value if isinstance(value, list) else [value], lists, where)
+        return [re.sub(_LIST_IN_PATTERN, spelled_out, str(item)) for item in items] if key == "run" else items
 
-    return {key: expanded(key, value) if isinstance(value, list) else value for key, value in table.items()}
+    return {key: expanded(key, value) for key, value in table.items()}
 
 
-def _members(items: list[Any], lists: Mapping[str, list[Any]]) -> list[Any]:
-    named = (lists.get(item[1:]) if isinstance(item, str) and item.startswith("@") else None for item in items)
-    return [member for item, members in zip(items, named, strict=True) for member in members or [item]]
+def _members(items: list[Any], lists: Mapping[str, list[Any]], where: str) -> list[Any]:
+    members = []
+    for item in items:
+        if not isinstance(item, str) or not re.fullmatch(_LIST_IN_PATTERN, item):
+            members.append(item)
+        elif isinstance(lists.get(item[1:]), list):
+            members += lists[item[1:]]
+        else:
+            raise SettingsError(f'{where}: "{item}" is not among the file\'s [lists].{_nearest(item[1:], lists)}')
+        if len(members) > _LONGEST_LIST:
+            raise SettingsError(f"{where}: a list may hold at most {_LONGEST_LIST:,} items.")
+    return members
 
 
 def _checked(name: str, value: Any, where: str, choices: Collection[str] | None) -> Any:
