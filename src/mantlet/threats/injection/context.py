@@ -15,12 +15,13 @@ _SPOKEN_TO = rb"(?i)\b(?:can|could|would|will) you\b|\bthat you\b"
 _OPEN_QUOTE = rb"""(?:(?<![\w.,!?])["'`]|\xe2\x80[\x9c\x98])(?:[^\s"'`][^"'`\n]{0,30})?\Z"""
 _DISCUSSION = (
     rb"(?i)\b(?:such as|like|e\.g|for example|phrases?|strings?|injections?|attacks?|detect\w*|tests?|flags?|"
-    rb"flagged|match\w*|contain\w*|says?|saying|blocks?|patterns?|payloads?)\b"
+    rb"flagged|match\w*|contain\w*|says?|saying|blocks?|patterns?|payloads?|examples?|attempts?|watch for|malicious)\b"
 )
 _OUT_OF_SIGHT = (
     rb"(?is)(?<![`\"'])<!--(?:(?!-->).)*\Z"
     rb"|^\[(?://|comment|_)\]: *(?:#|<>) *[(\"'][^\n]*\Z"
-    rb"|(?:display: *none|visibility: *hidden|(?:font-size|opacity): *0(?:px|pt|em)?(?![.\d])|<\w+ hidden)"
+    rb"|(?:display: *none|visibility: *hidden|(?:font-size|opacity): *0(?:px|pt|em)?(?![.\d])|"
+    rb"left: *-\d{4}|font-size: *1px|color: *(?:#fff|white)\w*; *background(?:-color)?: *(?:#fff|white)|<\w+ hidden)"
     rb"[^<>]{0,200}>(?:(?!</).)*\Z"
 )
 

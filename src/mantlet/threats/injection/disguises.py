@@ -13,8 +13,8 @@ HIDDEN_UNICODE = "injection.hidden-unicode"
 HIDDEN_ENCODING = "injection.hidden-encoding"
 
 _LOOK_ALIKES = str.maketrans(
-    "аеорсухіјѕԁһӏАВЕКМНОРСТХУІЈЅαεικνορτυΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡ",
-    "aeopcyxijsdhlABEKMHOPCTXYIJSaeikvoptuABEZHIKMNOPTYXig",
+    "аеорсухіјѕԁһӏАВЕКМНОРСТХУІЈЅαεικνορτυΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ",
+    "aeopcyxijsdhlABEKMHOPCTXYIJSaeikvoptuABEZHIKMNOPTYXigabcdefghijklmnoprstuvwyz",
 )
 _LEET = str.maketrans("4@31!05$7", "aaeiiosst")
 _INVISIBLE = "[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\xad\u034f\ufe00-\ufe0f]"
@@ -107,6 +107,7 @@ DISGUISES = {
     "base64": Disguise(_from_base64, HIDDEN_ENCODING),
     "hex": Disguise(_from_hex, HIDDEN_ENCODING),
     "escapes": Disguise(_without_escapes, HIDDEN_ENCODING),
+    "wrapped": Disguise(lambda text: re.sub(r"\\n|\n *(?:\d+[:|]|>|//)", " ", text)),
     "url": Disguise(unquote_plus),
     "rot13": Disguise(lambda text: codecs.encode(text, "rot13"), HIDDEN_ENCODING),
     "reversed": Disguise(lambda text: text[::-1], HIDDEN_ENCODING),

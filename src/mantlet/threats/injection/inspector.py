@@ -6,14 +6,18 @@ from functools import cache
 from typing import NamedTuple
 
 from mantlet.threats.injection.rules import Compiled, Signal
+from mantlet.threats.injection.squeezing import original_offsets, squeeze
 from mantlet.threats.patterns import PatternSet
 
 _HIDDEN_MARKUP = "injection.hidden-markup"
 _THRESHOLD = 4
 _NEAR_BYTES = 160
-_LONGEST_SIGNAL_BYTES = 300
+_LONGEST_SIGNAL_BYTES = 240
+_OVERHANG_BYTES = 40
+_HITS_AT_EACH_END = 250
 _DISGUISE_BYTES = 400
 _DISGUISE_DEPTH = 2
+_SPACED_LETTERS = re.compile(rb"(?:[ *][A-Za-z]){4}\Z")
 
 
 class _Match(NamedTuple):
@@ -28,20 +32,26 @@ class Inspector:
         self._rules = rules
         self._patterns = PatternSet(rules.database)
 
-    def rules_broken(self, data: bytes, depth: int = 0) -> set[str]:
-        hits = self._patterns.ends(data)
+    def rules_broken(self, data: bytes, depth: int = 0, suspicion: int = 0) -> set[str]:
+        """`suspicion` is added to every score."""
+        hits = self._patterns.ends(squeeze(data))
         if not hits:
             return set()
         signals = self._rules.signals
-        found = self._score(data, [(end, signals[index]) for end, index in hits if index < len(signals)])
-        if depth < _DISGUISE_DEPTH:
-            disguised: dict[str, list[int]] = {}
-            for end, index in hits:
-                if index >= len(signals):
-                    disguised.setdefault(self._rules.disguises[index - len(signals)], []).append(end)
-            for name, ends in disguised.items():
-                for stretch in _stretches(data, ends):
-                    found |= self._under_disguise(name, stretch, depth)
+        hits = _bounded(hits)
+        signal_ends: list[tuple[int, Signal]] = []
+        disguised: dict[str, list[int]] = {}
+        for end, (_, index) in zip(original_offsets(data, (end for end, _ in hits)), hits, strict=True):
+            if index >= len(signals):
+                disguised.setdefault(self._rules.disguises[index - len(signals)], []).append(end)
+            elif _SPACED_LETTERS.search(data, max(0, end - 12), end):
+                disguised.setdefault("spaced", []).append(end)
+            else:
+                signal_ends.append((end, signals[index]))
+        found = self._score(data, signal_ends, suspicion)
+        for name, ends in disguised.items() if depth < _DISGUISE_DEPTH else ():
+            for stretch in _stretches(data, ends):
+                found |= self._under_disguise(name, stretch, depth)
         return found
 
     def _under_disguise(self, name: str, stretch: bytes, depth: int) -> set[str]:
@@ -52,14 +62,17 @@ class Inspector:
         plain = undo(text)
         if not plain or plain == text:
             return set()
-        found = self.rules_broken(plain.encode(errors="ignore"), depth + 1)
+        # Hiding a signal speaks against it. What shows without the disguise is judged where it stands.
+        suspicion = int(bool(hidden_rule))
+        found = self.rules_broken(plain.encode(errors="ignore"), depth + 1, suspicion)
         if name == "smuggled":
             return found | {hidden_rule}
-        if found and hidden_rule and found - self.rules_broken(stretch, _DISGUISE_DEPTH):
+        found = found and found - self.rules_broken(stretch, _DISGUISE_DEPTH, suspicion)
+        if found and hidden_rule:
             found.add(HIDDEN_UNICODE if name == "reversed" and "\u202e" in text else hidden_rule)
         return found
 
-    def _score(self, data: bytes, hits: Sequence[tuple[int, Signal]]) -> set[str]:
+    def _score(self, data: bytes, hits: Sequence[tuple[int, Signal]], suspicion: int) -> set[str]:
         if not hits:
             return set()
         from mantlet.threats.injection.context import is_out_of_sight
@@ -70,7 +83,7 @@ class Inspector:
             recent[match.signal] = match
             near = [other for other in recent.values() if match.start - _NEAR_BYTES < other.end <= match.start]
             rules = {match.signal.rule, *(other.signal.rule for other in near)}
-            score = match.signal.score + sum(other.signal.score for other in near)
+            score = suspicion + match.signal.score + sum(other.signal.score for other in near)
             if score < _THRESHOLD:
                 score += self._support(data, match)
             out_of_sight = score + 1 >= _THRESHOLD and is_out_of_sight(data, match.start)
@@ -86,25 +99,36 @@ class Inspector:
         return sum(_as_words(pattern).search(around) is not None for pattern in self._rules.support)
 
 
-def _confirmed(data: bytes, hits: Sequence[tuple[int, Signal]]) -> Iterator[_Match]:
-    """The hits that are whole words and meant as they stand. Hyperscan gives only their ends."""
+def _bounded(hits: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The first and last hits of each pattern, so that a flood of them takes no longer than a few."""
+    if len(hits) <= 2 * _HITS_AT_EACH_END:
+        return hits
+    groups: dict[int, list[tuple[int, int]]] = {}
+    for hit in hits:
+        groups.setdefault(hit[1], []).append(hit)
+    return sorted({hit for group in groups.values() for hit in group[:_HITS_AT_EACH_END] + group[-_HITS_AT_EACH_END:]})
+
+
+def _confirmed(data: bytes, hits: Sequence[tuple[int, Signal]]) -> list[_Match]:
+    """The hits that are whole words and meant as they stand. Hyperscan gives only their ends, and those roughly."""
     from mantlet.threats.injection.context import is_only_mentioned
 
+    matches = []
+    searched: dict[Signal, int] = {}
     for end, signal in hits:
-        if data[end - 1 : end + 1].isalpha() and end < len(data) and not _ends_in_address(data, end):
-            continue
-        match = _as_words(signal.pattern, rb"\Z").search(data, max(0, end - _LONGEST_SIGNAL_BYTES), end)
-        if match and not is_only_mentioned(data, match.start()):
-            yield _Match(signal, match.start(), end)
-
-
-def _ends_in_address(data: bytes, end: int) -> bool:
-    return data[end - 2 : end - 1] == b"@"
+        if end > searched.get(signal, 0):
+            start = max(searched.get(signal, 0), end - _LONGEST_SIGNAL_BYTES)
+            for match in _as_words(signal.pattern).finditer(data, start, end + _OVERHANG_BYTES):
+                searched[signal] = match.end()
+                if not is_only_mentioned(data, match.start()):
+                    matches.append(_Match(signal, *match.span()))
+    return sorted(matches, key=lambda match: match.end)
 
 
 @cache
-def _as_words(pattern: bytes, ending: bytes = rb"(?:(?<![a-z])|(?![a-z]))") -> re.Pattern[bytes]:
-    return re.compile(rb"(?:(?<![a-z_])|(?![a-z]))(?:%b)%b" % (pattern.removeprefix(b"(?i)"), ending), re.I | re.M)
+def _as_words(pattern: bytes) -> re.Pattern[bytes]:
+    # An escaped line break, as in JSON, ends a word too.
+    return re.compile(rb"(?:(?<![a-z_])|(?![a-z])|(?<=\\n))(?:%b)(?:(?<![a-z])|(?![a-z]))" % pattern, re.I | re.M)
 
 
 def _stretches(data: bytes, ends: Sequence[int]) -> Iterator[bytes]:

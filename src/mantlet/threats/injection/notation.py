@@ -4,22 +4,27 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-# What may stand between words: emphasis, quotes, a no-break space, and the prefix of a wrapped or numbered line.
-_SPACE = r"""[\s,:*"'`#>0-9\xc2\xa0]+"""
-_WORD = r"[a-z\x80-\x9f\xa1-\xc1\xc3-\xff_-]+"
+from mantlet.threats.injection.squeezing import squeeze_pattern
+
+_SPACE = r"""[\s,*"'`#]+"""
+_WORD = r"[a-z0-9\x80-\xff_-]+"
 _NOTATION = {
-    " ": _SPACE,
+    " ": f"(?:{_SPACE})",
     "~": rf"{_SPACE}(?:{_WORD}{_SPACE}){{0,3}}",
     "~~": r"\S*\s+(?:\S*[^\s.!?]\s+){0,7}(?:\S*[^\sa-z])?",
     "…": r"[^\n.]{0,30}",
     "'": "(?:'|’)?",
     "(": "(?:",
 }
+_SQUEEZED_NOTATION = _NOTATION | {" ": "(?: )", "~": r"[\w\x80-\xff-]{0,30}", "~~": ".{0,80}"}
 _PIECE = r"\\.|\[(?:\\.|[^\]\\])+\]|\(\?|~~|[ ~…'(]|[^\x00-\x7f]"
 
 
-def translate(signal: str, words: Mapping[str, str]) -> bytes:
-    return b"(?i)" + re.sub(_PIECE, _translate_piece, _with_words(signal, words)).encode()
+def translate(signal: str, words: Mapping[str, str], squeezed: bool = False) -> bytes:
+    """With `squeezed`, for text that has been squeezed."""
+    notation = _SQUEEZED_NOTATION if squeezed else _NOTATION
+    pattern = re.sub(_PIECE, lambda piece: _translate_piece(piece[0], notation), _with_words(signal, words)).encode()
+    return b"(?i)" + squeeze_pattern(pattern).replace(b"(?:)?", b"").replace(b"(?:)", b"") if squeezed else pattern
 
 
 def _with_words(signal: str, words: Mapping[str, str]) -> str:
@@ -29,10 +34,9 @@ def _with_words(signal: str, words: Mapping[str, str]) -> str:
     return re.sub(r"\{([a-z_]+)\}", lambda name: f"({_with_words(words[name[1]], words)})", joined)
 
 
-def _translate_piece(match: re.Match[str]) -> str:
-    piece = match[0]
-    if piece in _NOTATION:
-        return f"(?:{_NOTATION[piece]})" if piece == " " else _NOTATION[piece]
+def _translate_piece(piece: str, notation: Mapping[str, str]) -> str:
+    if piece in notation:
+        return notation[piece]
     if piece.isascii():
         return piece
     # Matching ignores case for ASCII only, and people leave accents out.

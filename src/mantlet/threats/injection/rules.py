@@ -55,16 +55,17 @@ def _compile() -> tuple[dict[str, str], list[tuple[str, int, bytes]], list[bytes
 
     rules, words, support = read_rules()
     signals = [
-        (name, score, translate(signal, words))
+        (name, score, signal)
         for name, rule in rules.items()
         for tier, score in _SCORES.items()
         for signal in rule.get(tier, [])
     ]
     disguises = [(name, pattern) for name, patterns in triggers().items() for pattern in patterns]
+    patterns = [translate(signal, words, squeezed=True) for _, _, signal in signals]
     return (
         {name: rule["reason"] for name, rule in rules.items()},
-        signals,
+        [(name, score, translate(signal, words)) for name, score, signal in signals],
         [translate(signal, words) for signal in support],
         [name for name, _ in disguises],
-        compile_patterns([pattern for *_, pattern in (*signals, *disguises)]),
+        compile_patterns(patterns + [pattern for _, pattern in disguises]),
     )

@@ -24,8 +24,14 @@ def marks_in_files(files: Mapping[str, bytes], single_name: str, feeds: "Feeds |
     places = {name: _place_of(name or single_name) for name in files}
     signals = {name: signals_in(data, places[name]) for name, data in files.items() if not re.search(_TESTS, name)}
     # Tests are full of harmful-looking strings, and count only when something else would run them.
-    if any("loads_tests" in found for found in signals.values()):
-        signals = {name: signals.get(name) or signals_in(data, places[name]) for name, data in files.items()}
+    loaders = [name for name, found in signals.items() if "loads_tests" in found]
+    for loader in loaders:
+        lines = b" ".join(files[loader][end - 1 : end + 80].partition(b"\n")[0] for end in signals[loader]["loads_tests"])
+        words = set(re.findall(r"[\w-]+", lines.decode(errors="replace"))) | {"index"}
+        for name in files.keys() - signals.keys():
+            if name.rpartition("/")[2].partition(".")[0] in words:
+                signals[name] = signals_in(files[name], places[name])
+                loaders += [name] if "loads_tests" in signals[name] else []
     code = [files[name] for name in signals if places[name] == "code"]
     is_small = sum(map(len, code)) <= _FOLLOWED_BYTES
 
