@@ -15,6 +15,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,7 @@ from mantlet.opencode.installing import install
 
 ROOT = Path(__file__).parents[2]
 PLACEHOLDER = r"PII_[A-Z0-9_]+_[a-z0-9]{10}"
-PATIENCE = 40
+PATIENCE = 25
 """Seconds. Only a fault waits this long."""
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS", "FREE_MODELS")
@@ -132,6 +133,9 @@ class Host:
 
     def run(self, *args):
         return self.command(binary(self.major), "run", *(["--standalone"] if self.major == 2 else []), *args)
+
+    def mantlet(self, *args):
+        return self.command(sys.executable, "-m", "mantlet", *args)
 
     def log(self):
         return "".join(path.read_text() for path in (self.home / ".local/share/opencode/log").glob("*.log"))

@@ -74,6 +74,9 @@ class Trial:
         session = self._guard.session(_NAME)
         saw = session.mask(self._typed)
         handing, denied = (session.check("bash", {"command": line}, dry_run=True) for line in self._commands(saw))
+        for finding in handing.findings:
+            if finding.rule == "mantlet.error":
+                raise MantletError(finding.reason)
         received = re.search(r"(?<=^echo ).*(?= > )", handing.args["command"]) if handing.args else None
         return Outcome(
             self._canary,
