@@ -21,6 +21,10 @@ class Finding(NamedTuple):
     binding: tuple[str, str] | None = None
     """The secret's id and the host that, bound together, would settle this finding."""
 
+    def describe(self) -> dict[str, str]:
+        """As JSON shows it."""
+        return {name: getattr(self, name) for name in ("rule", "decision", "reason", "subject", "safer")}
+
 
 def strictest(findings: Iterable[Finding]) -> Decision:
     decision: Decision = "allow"

@@ -93,14 +93,10 @@ class Api:
             raise FormatError("The body needs `args`, an object.")
         cwd = _text(body, "cwd") if body.get("cwd") else None
         verdict = self._session().check(_text(body, "tool"), body["args"], cwd=cwd)
-        findings = [
-            {"rule": each.rule, "reason": each.reason, "decision": each.decision, "subject": each.subject}
-            for each in verdict.findings
-        ]
         return {
             "decision": verdict.decision,
             "args": verdict.args,
-            "findings": findings,
+            "findings": [finding.describe() for finding in verdict.findings],
             "message": verdict.message,
             "action_id": verdict.action_id or None,
         }
