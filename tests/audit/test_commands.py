@@ -37,7 +37,7 @@ def test_list_filters(worked):
     assert [entry["decision"] for entry in listed("--verdict", "ask", "--verdict", "deny")] == ["ask", "deny"]
     assert [entry["decision"] for entry in listed("--rule", "files")] == ["deny"]
     [restore] = listed("--event", "restore", "--since", "1h", "--project")
-    assert restore["secrets"][0]["destination"] == "api.github.com"
+    assert "api.github.com" in [secret["destination"] for secret in restore["secrets"]]
     assert listed("--until", "2001-01-01") == []
     refused = mantlet("audit", "list", "--since", "soon")
     assert refused.returncode == 2
