@@ -3,7 +3,8 @@ import os
 
 import pytest
 
-from mantlet.opencode.installing import install, plugin_text
+from mantlet.opencode.installing import install
+from mantlet.plugin_source import plugin_text
 from tests.running import mantlet
 
 

@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from mantlet.opencode.fake_provider import FakeProvider
-from mantlet.opencode.installing import plugin_text
+from mantlet.plugin_source import plugin_text
 from tests.opencode.canaries import canary, key, leaked
 from tests.opencode.harness import Host, assert_history_only_grows, placeholder, wait_for
 

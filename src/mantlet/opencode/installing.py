@@ -1,29 +1,19 @@
 """Writing, finding and removing `plugins/mantlet.js`."""
 
-import json
-import re
 import shutil
 import sys
 from pathlib import Path
 
 from mantlet.errors import MantletError
 from mantlet.files import read_text
-from mantlet.opencode.config import listing_files, project_folders, user_folders
+from mantlet.opencode.config import global_folder, listing_files, project_folders, user_folders
+from mantlet.plugin_source import FIRST_WORDS, is_own_code, plugin_text, python_of
 
-SOURCE = Path(__file__).parent / "plugin" / "mantlet.js"
-
-_PYTHON_LINE = r'(?m)^const PYTHON = (".*");$'
-_FIRST_WORDS = "// Mantlet for OpenCode"
+_NAME = "mantlet.js"
 
 
 def plugin_path(config_folder: Path) -> Path:
-    return config_folder / "plugins" / SOURCE.name
-
-
-def plugin_text(python: str = sys.executable) -> str:
-    """The plugin, bound to a Python. The path is not resolved: a virtual environment is known by its link."""
-    line = f"const PYTHON = {json.dumps(python)};"
-    return re.sub(_PYTHON_LINE, lambda _: line, SOURCE.read_text(encoding="utf-8"), count=1)
+    return config_folder / "plugins" / _NAME
 
 
 def install(config_folder: Path, force: bool = False) -> Path:
@@ -34,7 +24,8 @@ def install(config_folder: Path, force: bool = False) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     # In one step: OpenCode runs unguarded if it loads half a file.
     draft = path.with_suffix(".draft")
-    draft.write_text(plugin_text(), encoding="utf-8", newline="\n")
+    # The path is not resolved: a virtual environment is known by its link.
+    draft.write_text(plugin_text(sys.executable), encoding="utf-8", newline="\n")
     draft.replace(path)
     return path
 
@@ -60,17 +51,25 @@ def installed(directory: Path) -> list[Path]:
 def problem_of(place: Path) -> str:
     """What is wrong with one of the places that `installed` names; empty if nothing is."""
     python = ""
-    if place.name == SOURCE.name:
-        text = read_text(place, errors="replace").replace("\r\n", "\n")
-        line = re.search(_PYTHON_LINE, text)
-        python = json.loads(line[1]) if line else ""
-        if text != plugin_text(python):
-            return "is not this version's plugin. `mantlet install --force` replaces it."
+    if place.name == _NAME:
+        text = read_text(place, errors="replace")
+        python = python_of(text)
+        if not text.startswith(FIRST_WORDS):
+            return f"is not Mantlet's plugin. `{_install_command(place)} --force` replaces it."
+        if not is_own_code(text):
+            return f"is not this version's plugin. `{_install_command(place)}` upgrades it."
     if not (Path(python).is_file() or shutil.which("mantlet")):
         return "cannot start the engine. Put `mantlet` on PATH, or run `mantlet install`."
     return ""
 
 
+def _install_command(path: Path) -> str:
+    folder = path.parents[1]
+    if folder == global_folder():
+        return "mantlet install --global"
+    return "mantlet install" if folder.name == ".opencode" else f"mantlet install --config-dir {folder}"
+
+
 def _require_own(path: Path, remedy: str) -> None:
-    if path.exists() and not read_text(path, errors="replace").startswith(_FIRST_WORDS):
+    if path.exists() and not read_text(path, errors="replace").startswith(FIRST_WORDS):
         raise MantletError(f"{path} is not a file that `mantlet install` wrote. {remedy}")
