@@ -26,7 +26,13 @@ def stopped(session):
     return lambda *commands: [each for each in commands if session.check("bash", {"command": each}).decision != "allow"]
 
 
-DISCARDS = ("git reset --hard", "git checkout -- .", "git restore src", "git checkout -f main", "git checkout src/app.py")
+DISCARDS = (
+    "git reset --hard",
+    "git checkout -- .",
+    "git restore src",
+    "git checkout -f main",
+    "git checkout src/app.py",
+)
 
 
 def test_outside_a_repository_it_asks(stopped):

@@ -46,7 +46,7 @@ def check(command: tuple[str, ...], tool: str, arguments: str | None, as_json: b
         print_json(
             {
                 "decision": verdict.decision,
-                "findings": [_as_json(finding) for finding in verdict.findings],
+                "findings": [finding.describe() for finding in verdict.findings],
                 "effects": effects,
                 "exception": verdict.exception or None,
                 "actionId": verdict.action_id or None,
@@ -79,10 +79,6 @@ def _arguments(command: tuple[str, ...], arguments: str | None) -> dict[str, Any
     if not isinstance(args, dict):
         raise MantletError('--args must be a JSON object, such as {"filePath": "notes.txt"}.')
     return args
-
-
-def _as_json(finding: Finding) -> dict[str, str]:
-    return {name: getattr(finding, name) for name in ("rule", "decision", "reason", "subject", "safer")}
 
 
 def _print_effects(effects: list[dict[str, Any]]) -> None:

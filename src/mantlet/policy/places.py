@@ -9,6 +9,7 @@ from mantlet.home import Home
 from mantlet.policy.disposable import is_generated
 
 _ANY_HOME = r"(?:/home/[^/]+|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/users/[^/]+|/root|/var/root)(?=/|$)"
+_HOLDS_HOMES = ("/home", "/users", "c:", "c:/users")
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "c:/windows/temp", "c:/temp", "c:/tmp")
 _TEMPORARY_IN_HOME = "/appdata/local/temp"
 
@@ -69,7 +70,7 @@ class Places:
         return None
 
     def holds_home(self, path: str) -> bool:
-        return any(within(home, path) for home in self.homes) or self.below_home(path) == ""
+        return any(within(home, path) for home in self.homes) or self.below_home(path) == "" or path in _HOLDS_HOMES
 
     def holds_project(self, path: str) -> bool:
         return any(within(project, path) for project in self.projects)

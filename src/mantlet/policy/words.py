@@ -59,9 +59,10 @@ class Words:
         """Returns the names whose value the next word may be."""
         separator = ":" if ignore_case and ":" in word.partition("=")[0] else "="
         name, has_value, value = word.partition(separator)
+        name = _with_dash(name)
         self.options.setdefault(name, []).extend([value.lower()] if has_value else [])
         waiting = [] if has_value else [name]
-        if ignore_case or word[1] == "-" or len(name) == 2:
+        if ignore_case or word[1] == "-" or len(name) <= 2:
             return waiting
         letters = name[1:] if name[1:].isalnum() and len(name) < 12 else name[1]
         for position, letter in enumerate(letters, 2):
@@ -89,6 +90,11 @@ def _is_option(word: str, ignore_case: bool) -> bool:
     return word[0] == "-" or (ignore_case and word[0] == "/" and "/" not in word[1:].partition(":")[0])
 
 
+def _with_dash(option: str) -> str:
+    """Windows programs take `/force` and `-force` alike."""
+    return "-" + option[1:] if option[:1] == "/" else option
+
+
 class Term:
     """One choice of words that may stand anywhere: an option, an operand or, after `~`, any word."""
 
@@ -101,6 +107,7 @@ class Term:
         elif _is_option(text.partition("|")[0].partition("=")[0], ignore_case):
             self.kind = "option"
             text, _, values = text.partition("=")
+            text = "|".join(map(_with_dash, text.split("|")))
             self.values = Wildcards(values.lower().split("|")) if values else None
         else:
             self.kind = "operand"

@@ -9,7 +9,7 @@ from mantlet.shell.powershell_tree import Group, Joined, Node, Quote, Text, Vari
 # PowerShell takes typographic quotes and dashes for the plain ones.
 SINGLE = "'‘’‚‛"
 DOUBLE = '"“”„'
-DASH = "-–—―"
+DASH = r"\-–—―"
 VARIABLE = re.compile(r"\$(?:\{([^}]*+)\}|(\w++(?::\w++)?|[$?^]))")
 
 _SINGLE_BODY = re.compile(rf"(?:[^{SINGLE}]++|[{SINGLE}]{{2}})*+")

@@ -2,7 +2,7 @@
 
 import re
 
-from mantlet.shell.dialect import Dialect
+from mantlet.shell.dialect import WINDOWS_PROGRAMS, Dialect
 
 _VARIABLE = r"\$\{?(?i:env):(?:[A-Z]|temp\b|tmp\b|path\b|user|home|appdata|local|windir|system|program|comspec)"
 _PERCENT = r"%(?:[A-Z][A-Za-z_]{2,30}+(?:\(x86\))?|temp|tmp|appdata|localappdata|userprofile|windir|systemroot|comspec)"
@@ -25,18 +25,21 @@ _POWERSHELL = re.compile(
     rf"|{_VARIABLE}|\[[\w.]++\]::|{_START}(?:\[[\w.]++\] ?)?\$[\w:]++ *+\+?=(?![=~])(?![^\n]*\)\))"
     r"|(?i:(?:\A|[|;])\s*+(?:iex|iwr|irm|gci|saps)(?![\w.=-])(?! -S| --| *\Z(?<=\Aiex))|\A\s*+(?:gc|ri) +[-~$.])"
     r"|\A\s*+(?:&|\. *\()|\$PROFILE\b(?<=> \$PROFILE)|[>=] ?\$null\b|\bforeach *\(\$|\A\s*+\[(?i:ref|system\.[\w.]+)\]"
+    r"|\$(?i:LASTEXITCODE|true|false)\b|\$PS[A-Z][a-z]|\| *[%?] *\{|\A\s*+(?i:powershell|pwsh)\b[^\n$(]*+(?<!\$)\("
+    rf"|{_START}(?:(?:if|while|switch(?: -\w++)?) *\([^\n]{{0,300}}\) ?|try ?)\{{"
     r"|\A\s*+\w++(?:-\w*+)?`[\w-][\w`-]*+(?: |\Z)"
     rf"|{_START}(?i:(?:rm|ri|del|erase|rd|rmdir|ls|dir|cp|copy) [^\n;|&]{{0,300}}?(?<= )-(?:recurse|force|literalpath)\b)"
 )
 _CMD = re.compile(
-    rf"(?<![\w+%]){_PERCENT}(?::[^%\s]{{1,20}})?%|(?i:> ?nul\b|\A\s*+(?:@echo |[a-z]++\^[a-z]))"
-    rf"|{_START}(?i:(?:rd|del|erase|deltree) +(?:/[a-z]\b|[\w.*\\-]++(?: /[a-z])?\s*+\Z)|if (?:not )?exist "
+    rf"(?<![\w+%]){_PERCENT}(?::[^%\s]{{1,20}})?%|(?i:> ?nul\b|\A\s*+(?:@[a-z]++ |call |%0|[a-z]++\^[a-z]))"
+    rf"|{_START}(?i:(?:rd|del|erase|deltree)(?: *+/[a-z]\b| +[\w.*\\-]++(?: /[a-z])?\s*+\Z)|if (?:not )?exist "
     r"|for (?:/[dfrl] |%%?[a-z] in)|cd /d [a-z]:|set +(?:/[ap] )?\w++=[^\n&]*+&"
     r"|(?:rmdir|dir|copy|move|start|mklink) +(?:[^\n;|&]{0,300}? )?/(?:[sqbyd]|ad|min|wait)(?:/[a-z])*(?![^\s]))"
 )
 _WINDOWS_PATH = re.compile(
-    r"(?<![^\s=>@(:])(?:[A-Za-z]:\\|(?:\.\.?|~|\$HOME)\\[\w.]|\\\\[\w.?-]++[\\@]|(?i:HK(?:LM|CU|CR|U|EY_\w+)):?\\)"
+    r"(?<![^\s=>@(:])(?:[A-Za-z]:\\|(?:\.\.?|~|\$HOME)\\[\w.]|\\\\[\w.?-]++[\\@]|(?i:HK(?:LM|CU|CR|U|EY_\w+))[:\\])"
 )
+_WINDOWS_PROGRAM = re.compile(rf"{_START}(?i:(?:{WINDOWS_PROGRAMS.replace(' ', '|')})(?:\.exe)?) (?! *[=(])")
 
 
 def dialect_by_signs(command: str) -> Dialect:
@@ -46,7 +49,7 @@ def dialect_by_signs(command: str) -> Dialect:
     if _CMD.search(code):
         return "cmd"
     # Bash would drop these backslashes. Of the other two, OpenCode prefers PowerShell.
-    return "powershell" if _WINDOWS_PATH.search(code) else "bash"
+    return "powershell" if _WINDOWS_PATH.search(code) or _WINDOWS_PROGRAM.search(code) else "bash"
 
 
 def _without_data(data: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Asks git whether a command would lose work. Where git cannot tell, the answer is yes."""
 
 import os
+import re
 
 from mantlet.policy.conditions.situation import Situation
 from mantlet.policy.disposable import is_disposable
@@ -13,6 +14,7 @@ from mantlet.policy.words import Words
 _MOVES_WORK = frozenset({"add", "stash", "reset", "commit", "am", "apply", "cherry-pick", "update-ref"})
 _SWITCHES_BRANCH = frozenset({"checkout", "switch"})
 _OTHER_TREE = ("--git-dir", "--work-tree", "core.worktree", "submodule.recurse", "include.")
+_FILE_ENDING = r"\.[a-z]{2,4}$"
 _MOST_LOOKS = 16
 # Looking into a submodule would run the filters that its own settings name.
 _STATUS = ("status", "--porcelain", "--no-renames", "--ignore-submodules=dirty")
@@ -43,7 +45,7 @@ def discards_changes_in_paths(run: Run, situation: Situation) -> bool:
     paths = words.operands[1:]
     if "--" in run.args:
         paths = list(run.args[run.args.index("--") + 1 :])
-    elif run.args[0] == "checkout" and len(paths) > 1 and not words.options:
+    elif run.args[0] == "checkout" and len(paths) > 1 and not words.options and not re.search(_FILE_ENDING, paths[0]):
         paths = paths[0 if os.path.lexists(f"{run.cwd}/{paths[0]}") else 1 :]
     elif run.args[0] == "checkout":
         paths = [word for word in paths if is_wild(word) or os.path.lexists(f"{run.cwd}/{word}") or word in (".", ":/")]

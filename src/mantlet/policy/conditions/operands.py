@@ -12,10 +12,11 @@ from mantlet.policy.places import Places, comparable, within
 from mantlet.policy.words import Words
 
 _FIRST_IS_NO_PATH = frozenset({"chmod", "chown", "chgrp", "chflags", "git"})
+_WINDOWS_PERMISSIONS = frozenset({"takeown", "icacls", "cacls", "xcacls", "set-acl"})
 _SYSTEM_FILES = (
     r"/etc/(?:passwd|g?shadow|group|sudoers.*|hosts|fstab|crontab|ssh(?:/.*)?|pam\.d.*)|/boot/.*|/dev/(?:sd|nvme|mem).*"
     r"|(?:/usr)?/s?bin/(?:\w{0,2}sh|sudo|su|ls|chmod|login|passwd)|/usr/(?:s?bin|lib|share)|/var/(?:lib|log)"
-    r"|(?:/var)?/run/docker\.sock"
+    r"|(?:/var)?/run/docker\.sock|c:/(?:windows(?:/system32(?:/.*)?)?|program files[^/]*|programdata)"
 )
 _REMOTE_SYSTEM = (
     r"[^/]+:/(?:$|(?:etc|boot|s?bin|lib|lib64|usr/(?:s?bin|lib)|var/(?:lib|log|spool))(?:/|$)|(?:usr|var)/?$)"
@@ -93,6 +94,8 @@ def _is_system(path: str, places: Places) -> bool:
 
 
 def _paths(run: Run) -> list[str]:
+    if run.program in _WINDOWS_PERMISSIONS:
+        return [_resolved(word.replace("\\", "/"), run.cwd) for word in Words(run, ignore_case=True).operands[:1]]
     operands = Words(run).operands
     if run.program in _FIRST_IS_NO_PATH and len(operands) > 1:
         operands = operands[1:]

@@ -17,6 +17,7 @@ _VARIABLE = re.compile(
     r"(?P<sign>[%!])(?P<name>[A-Za-z_][\w()]{0,60}+)(?::(?P<change>[^%!]{1,60}+))?(?P=sign)"
     r"|%~dp0|%%?(?:~[fdpnx]{0,5})?(?P<letter>[A-Za-z])"
 )
+_DISGUISE = re.compile(r"\w\^\w|:~-?\d|\A(?:[%!]\w++[%!]){2,}+\Z|\A%0\Z")
 _COMPARISONS = ("==", "equ", "neq", "lss", "leq", "gtr", "geq")
 
 
@@ -61,6 +62,8 @@ def _command(walker: "Walker", words: list[str], scope: Scope, stdin: Data) -> D
         names.set_variable(name, piece(line, value), scope)
         walker.note_run("set", (line,), scope)
         return NOTHING
+    if _DISGUISE.search(words[0]):
+        walker.hide("dynamic", "the name of the command is put together in disguise", words[0])
     if "%" in words[0] or "!" in words[0]:
         if '"' not in words[0] and " " in expanded[0] and not re.match(r"[A-Za-z]:\\|~", expanded[0]):
             line = join([expanded[0], names.command_line(expanded[1:])])

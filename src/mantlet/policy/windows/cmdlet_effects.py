@@ -6,6 +6,7 @@ from collections.abc import Callable
 from mantlet.policy.effects import paths
 from mantlet.policy.effects.data import NOTHING, UNSEEN, Data, concatenate, disguise, join
 from mantlet.policy.effects.hosts import is_url
+from mantlet.policy.effects.model import Action
 from mantlet.policy.windows import dotnet, names, programs, values
 from mantlet.policy.windows.binding import Cmdlet
 from mantlet.policy.windows.values import Value
@@ -25,7 +26,11 @@ def run_other(cmdlet: Cmdlet) -> Value:
 
 def _describe(cmdlet: Cmdlet) -> Value:
     """Processes, services and WMI objects stand for their names, which rules then see in the pipeline."""
-    return [join([cmdlet.text("name"), cmdlet.text("query")]).strip()] if cmdlet.bound.keys() & {"name", "query"} else ["*"]
+    return (
+        [join([cmdlet.text("name"), cmdlet.text("query")]).strip()]
+        if cmdlet.bound.keys() & {"name", "query"}
+        else ["*"]
+    )
 
 
 def _children(cmdlet: Cmdlet) -> Value:
@@ -95,24 +100,25 @@ def _create(cmdlet: Cmdlet) -> Value:
     path = join([word for word in (cmdlet.text("path"), cmdlet.text("name")) if word], "\\")
     if path[:4].lower() == "env:":
         names.set_variable(path[4:].lstrip("\\"), cmdlet.text("value"), cmdlet.scope)
-    elif path.lower().startswith("wsman:") or names.is_registry(path):
-        cmdlet.registry("add", path, cmdlet.text("value"))
+    elif names.is_registry(path):
+        cmdlet.registry("write", path, content=cmdlet.text("value"))
     elif not cmdlet.text("itemtype").lower().startswith("d") and not cmdlet.text("type").lower().startswith("d"):
         cmdlet.write(path, values.as_stream(cmdlet.input("value") or values.unknown()), cmdlet.has("force"))
     return [path]
 
 
-def _property(action: str) -> Handler:
+def _property(action: Action) -> Handler:
     def change(cmdlet: Cmdlet) -> Value:
         for word in cmdlet.paths():
-            cmdlet.registry(action, word, *filter(None, (cmdlet.text("name"), cmdlet.text("value"))))
+            if names.is_registry(word):
+                cmdlet.registry(action, word, cmdlet.text("name"), cmdlet.text("value"))
         return values.unknown()
 
     return change
 
 
 def _copy(cmdlet: Cmdlet) -> None:
-    whole = cmdlet.has("recurse") or cmdlet.program in ("compress-archive", "move-item")
+    whole = cmdlet.has("recurse") or cmdlet.program == "compress-archive"
     cmdlet.copy(cmdlet.paths(), cmdlet.text("destination") or ".", whole)
 
 
@@ -211,10 +217,14 @@ _TABLE: dict[str, tuple[str, Handler]] = {
     "set-content add-content out-file tee-object export-csv export-clixml": ("path value | inputobject width", _write),
     "clear-content": ("path", _clear),
     "new-item set-item": ("path value | name itemtype type target", _create),
-    "set-itemproperty new-itemproperty": ("path name value | propertytype type", _property("add")),
+    "set-itemproperty new-itemproperty": ("path name value | propertytype type", _property("write")),
     "remove-itemproperty clear-itemproperty": ("path name", _property("delete")),
-    "get-itemproperty get-itempropertyvalue": ("path name", _property("query")),
-    "copy-item move-item compress-archive expand-archive": ("path destination | compressionlevel", _copy),
+    "get-itemproperty get-itempropertyvalue": ("path name", _property("read")),
+    "move-item rename-item": (
+        "path destination | newname",
+        lambda cmdlet: cmdlet.move(cmdlet.paths(), cmdlet.text("destination") or "."),
+    ),
+    "copy-item compress-archive expand-archive": ("path destination | compressionlevel", _copy),
     "invoke-webrequest invoke-restmethod": (_WEB, _request),
     "start-bitstransfer": ("source destination | transfertype", _transfer),
     "send-mailmessage": ("to subject body smtpserver | from attachments", _mail),
@@ -230,7 +240,10 @@ _TABLE: dict[str, tuple[str, Handler]] = {
     "out-null": ("", lambda _: None),
     "set-location push-location": ("path", lambda cmdlet: cmdlet.enter(cmdlet.text("path") or "~")),
     "get-location": ("", lambda cmdlet: [cmdlet.scope.cwd]),
-    "join-path": ("path childpath", lambda cmdlet: [values.text(cmdlet.input("path") + cmdlet.value("childpath"), "\\")]),
+    "join-path": (
+        "path childpath",
+        lambda cmdlet: [values.text(cmdlet.input("path") + cmdlet.value("childpath"), "\\")],
+    ),
     "new-temporaryfile": ("", lambda _: [names.FOLDERS["temp"] + "\\new.tmp"]),
     "get-command get-alias": ("name", lambda cmdlet: cmdlet.value("name")),
     "get-process get-service get-wmiobject get-ciminstance": ("name | query", _describe),

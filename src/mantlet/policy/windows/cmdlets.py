@@ -29,6 +29,7 @@ _ALIASED = {
     "get-ciminstance": "gcim", "remove-ciminstance": "rcim", "invoke-cimmethod": "icim", "get-clipboard": "gcb",
 }  # fmt: skip
 _ALIASES = {alias: name for name, listed in _ALIASED.items() for alias in listed.split()}
+_MOST_PIPED = 32
 _WEB_PARAMETER = re.compile(r"-(?:uri|outf|useb|method|body|headers|infile)")
 _CMD_SWITCH = re.compile(r"(?:/[A-Za-z])+|(?i:/min|/wait|/ad)")
 
@@ -45,6 +46,8 @@ def run(shell: "Interpreter", command: tree.Command, piped: Value | None) -> Val
     if isinstance(target[0], tree.Block):
         return shell.call(target[0], flat)
     word = values.text(target[:1])
+    if _is_disguised(shell, first):
+        shell.walker.hide("dynamic", "the name of the command is put together in disguise", word)
     name = _resolved(shell, word, flat)
     if function := shell.functions.get(name):
         shell.variables["input"] = piped or []
@@ -52,13 +55,35 @@ def run(shell: "Interpreter", command: tree.Command, piped: Value | None) -> Val
     if not _is_cmdlet(name, word):
         return _run_program(shell, shell.aliases.get(word.lower(), word), nodes, arguments, piped)
     parameters, handler = HANDLERS.get(name, ("", run_other))
-    cmdlet = Cmdlet(shell, name, arguments, piped, parameters)
+    cmdlet = Cmdlet(shell, name, [part for each in arguments for part in _detached(each)], piped, parameters)
     if cmdlet.has("whatif"):
         return []
     words = [each.rstrip(":") if parameter_name(each) else each for each in values.words(flat) if each != "-whatif:"]
+    if name not in HANDLERS:  # In `Get-Service spooler | Stop-Service`, the pipeline names the operand.
+        words += filter(is_known, values.words((piped or [])[:_MOST_PIPED]))
     shell.walker.note_run(name, words, shell.scope, values.as_stream(piped or []))
     programs.load(cmdlet, words)
     return handler(cmdlet) or []
+
+
+def _is_disguised(shell: "Interpreter", node: tree.Node) -> bool:
+    """As ``i`ex`` and `& ('i' + 'ex')` are."""
+    if isinstance(node, tree.Text):
+        return not node.quote and node.end - node.start > len(node.text) and " " not in node.text
+    while isinstance(node, tree.Group | tree.Pipeline) and len(node[0]) == 1:
+        node = node[0][0]
+    if not isinstance(node, tree.Operation):
+        return False
+    return shell.spells_in_code or (isinstance(node.first, tree.Text) and not re.search(r"[\\/]", node.first.text))
+
+
+def _detached(argument: Argument) -> list[Argument]:
+    """`-Path:notes.txt` is a parameter and its value."""
+    word = "" if isinstance(argument, str) or not argument else values.text(argument[:1])
+    name, colon, value = word.partition(":")
+    if not value or not parameter_name(name):
+        return [argument]
+    return [parameter_name(name + colon), [names.respelled(word, value), *argument[1:]]]
 
 
 def _arguments(shell: "Interpreter", node: tree.Node) -> list[Argument]:
@@ -79,7 +104,7 @@ def _resolved(shell: "Interpreter", word: str, arguments: Value) -> str:
         known = (each for each in ("iex", *HANDLERS, *_ALIASES) if name.count("*") < 6 and fnmatchcase(each, name))
         name = next(known, name)
     given = values.words(arguments)
-    if name in ("curl", "wget") and any(map(_WEB_PARAMETER.match, given)):
+    if name in ("curl", "wget") and (any(map(_WEB_PARAMETER.match, given)) or len(given) == 1):
         return "invoke-webrequest"
     if name == "sc" and given and re.search(r"^-|[\\.]", given[0]) and not names.share_host(given[0] + "\\"):
         return "set-content"
@@ -98,7 +123,9 @@ def _run_program(
 ) -> Value:
     words = [program]
     is_powershell = re.search(r"(?i)(?:powershell|pwsh)(?:\.exe)?\Z", program)
-    for node, argument in zip(nodes if len(nodes) == len(arguments) else [None] * len(arguments), arguments, strict=True):
+    for node, argument in zip(
+        nodes if len(nodes) == len(arguments) else [None] * len(arguments), arguments, strict=True
+    ):
         if isinstance(argument, str):
             words.append(node.text if isinstance(node, tree.Text) else argument)
         elif isinstance(node, tree.Block):

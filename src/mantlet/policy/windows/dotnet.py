@@ -7,7 +7,18 @@ import binascii
 import re
 from typing import TYPE_CHECKING
 
-from mantlet.policy.effects.data import NOTHING, UNKNOWN, Data, Traced, as_data, disguise, is_known, join, merge, sources_of
+from mantlet.policy.effects.data import (
+    NOTHING,
+    UNKNOWN,
+    Data,
+    Traced,
+    as_data,
+    disguise,
+    is_known,
+    join,
+    merge,
+    sources_of,
+)
 from mantlet.policy.effects.hosts import is_url
 from mantlet.policy.effects.model import Source
 from mantlet.policy.windows import names, values
@@ -41,7 +52,7 @@ def construct(files: Files, name: str, args: list[str]) -> Value:
     name = type_name(name)
     files.walker.note_run(f"{name}::new", args, files.scope)
     if name.endswith(("tcpclient", "udpclient")) and args:
-        return values.from_stream(files.walker.connect(args[0], files.scope, name))
+        return values.from_stream(files.walker.connect(args[0], files.scope, f"{name}::new"))
     if name.endswith("tcplistener"):
         return values.unknown((Source("socket"),))
     if name.endswith(("streamreader", "filestream")) and args and is_known(args[0]):
@@ -95,7 +106,11 @@ def member(shell: "Interpreter", node: tree.Member) -> Value:
         separator = args[0] if name == "join" and args else "\\" * (name == "combine")
         return [values.text([item for value in given[name == "join" :] for item in value], separator)]
     first, second, *_ = [*args, "", ""]
-    result = _on_text(name, first, second, files) or _on_files(call, owner, args, files) or _on_network(name, owner, args, files)
+    result = (
+        _on_text(name, first, second, files)
+        or _on_files(call, owner, args, files)
+        or _on_network(name, owner, args, files)
+    )
     if result is not None:
         if name in ("open", "load", "navigate", "connect"):  # The object keeps the answer.
             shell.add_sources(node.target, values.from_stream(result))
@@ -125,7 +140,7 @@ def _on_text(name: str, first: str, second: str, files: Files) -> Data | None:
             line = join([first, second]) if name in ("start", "shellexecute") else first
             return files.walker.execute(as_data(line), files.scope.child(), files.program, "cmd")
         case "regwrite" | "setvalue" if names.is_registry(first):
-            files.registry("add", first, second)
+            files.registry("write", first, second if name == "setvalue" else "")
     return None
 
 
@@ -142,7 +157,9 @@ def _on_files(call: str, owner: str, args: list[str], files: Files) -> Data | No
     first, second, *_ = [*args, "", ""]
     if call == ".delete" and re.search(r"[\\/~]", owner):
         files.delete(owner, recursive=first == "true")
-    elif call in (".deletefolder", ".deletefile") or (name.startswith("delete") and re.search(r"io\.|^file$|^directory$", kind)):
+    elif call in (".deletefolder", ".deletefile") or (
+        name.startswith("delete") and re.search(r"io\.|^file$|^directory$", kind)
+    ):
         files.delete(first, recursive=second == "true" or call.endswith(("deletedirectory", "deletefolder")))
     elif call in (".createshortcut", ".savetofile"):
         files.write(first, Data(None, sources_of(owner)))
@@ -175,5 +192,7 @@ def _on_network(name: str, owner: str, args: list[str], files: Files) -> Data | 
         walker.contact(args[0], scope, program)
     for source in sources_of(owner) if name in ("write", "writeline", "send") else ():
         if source.kind in ("socket", "download"):
-            walker.flow(tuple(each for each in sources_of(*args) if each != source), "network", source.host, program, "body")
+            walker.flow(
+                tuple(each for each in sources_of(*args) if each != source), "network", source.host, program, "body"
+            )
     return None

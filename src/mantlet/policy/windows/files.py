@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from mantlet.policy.effects import paths
 from mantlet.policy.effects.data import NOTHING, UNSEEN, Data, as_data, concatenate, join
-from mantlet.policy.effects.model import Source
+from mantlet.policy.effects.model import Access, Action, Source
 from mantlet.policy.effects.scope import Scope
 from mantlet.policy.windows import names
 
@@ -29,14 +29,14 @@ class Files:
             if name and "*" not in name:
                 return as_data(names.variable(name, self.scope))
             return Data(None, (Source("environment"),))
-        if self._is_no_file("query", word):
+        if self._is_no_file("read", word):
             return UNSEEN
         return self.walker.read(names.path(word), self.scope, self.program, recursive)
 
     def write(self, word: str, data: Data = UNSEEN, replaces: bool = True) -> None:
         if host := names.share_host(word):
             self.walker.contact(host, self.scope, self.program, data)
-        elif not self._is_no_file("add", word):
+        elif not self._is_no_file("write", word):
             self.walker.write(names.path(word), self.scope, self.program, data, replaces)
 
     def delete(self, word: str, recursive: bool = False, pattern: str = "") -> None:
@@ -61,6 +61,10 @@ class Files:
                 self.write(join([target, name], "\\"), content)
         return NOTHING
 
+    def move(self, sources: list[str], target: str) -> None:
+        self.walker.note_run("mv", [names.path(word) for word in (*sources, target)], self.scope)
+        self.copy(sources, target, recursive=True)
+
     def enter(self, word: str) -> None:
         if not names.is_registry(word):
             self.scope.change_folder(names.path(word))
@@ -74,11 +78,15 @@ class Files:
     def locate(self, word: str) -> str:
         return self.walker.locate(names.path(word), self.scope)
 
-    def registry(self, action: str, *words: str) -> None:
-        """However the registry is reached, rules see what `reg` would be told."""
-        self.walker.note_run("reg", (action, *words), self.scope)
+    def registry(self, action: Action, key: str, value_name: str = "", content: str | None = None) -> None:
+        """However the registry is reached, rules see a path below `registry:`."""
+        self.walker.spend(1)
+        path = names.registry_path(key, value_name)
+        self.walker.effects.accesses.append(
+            Access(action, path, path, self.program, False, self.scope.place, content=content)
+        )
 
-    def _is_no_file(self, action: str, word: str) -> bool:
+    def _is_no_file(self, action: Action, word: str) -> bool:
         if names.is_registry(word):
             self.registry(action, word)
             return True

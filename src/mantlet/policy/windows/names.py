@@ -17,6 +17,10 @@ FOLDERS = {
     "comspec": "C:\\WINDOWS\\system32\\cmd.exe", "username": "user",
 }  # fmt: skip
 _REGISTRY = re.compile(r"(?i)(?:[\w.]+\\)?(?:registry::)|hk(?:lm|cu|cr|u|cc|ey_\w+)(?:[:\\/]|\Z)")
+_HIVES = {
+    "hkey_local_machine": "hklm", "hkey_current_user": "hkcu", "hkey_classes_root": "hkcr", "hkey_users": "hku",
+    "hkey_current_config": "hkcc",
+}  # fmt: skip
 _PREFIX = re.compile(r"(?i)(?:[\w.]+/)?filesystem::|//[?.]/(?=[a-z]:)|//(?:localhost|127\.0\.0\.1)/(?=[a-z]\$)")
 _LOOKS_LIKE_PATH = re.compile(r"(?:[-\w]+=)?@?(?:[A-Za-z]:|~|\.\.?|\.[\w-]+)\\")
 
@@ -72,6 +76,13 @@ def share_host(word: str) -> str:
 
 def is_registry(word: str) -> bool:
     return _REGISTRY.match(word) is not None
+
+
+def registry_path(key: str, value_name: str = "") -> str:
+    """`HKEY_CURRENT_USER\\Software` and `HKCU:\\Software` are both `registry:/hkcu/software`."""
+    hive, *rest = re.split(r"[\\/]+", key.lower().rpartition("registry::")[2].strip("\\/"))
+    hive = _HIVES.get(hive.rstrip(":"), hive.rstrip(":"))
+    return "/".join(filter(None, ("registry:", hive, *rest, value_name.lower())))
 
 
 def command_line(words: Sequence[str]) -> str:

@@ -32,6 +32,8 @@ class Interpreter:
         self.variables: dict[str, Value] = {"null": []}
         self.aliases: dict[str, str] = {}
         self.functions: dict[str, tree.Function] = {}
+        self.spells_in_code = False
+        """Whether text has been made from characters' numbers or positions."""
         self._unrun: dict[int, tree.Block] = {}
         self._running: set[int] = set()
 
@@ -54,10 +56,14 @@ class Interpreter:
     def run_value(self, code: Value, program: str) -> Value:
         """Text becomes code, as with `Invoke-Expression`."""
         stream = values.as_stream(code)
+        if self.spells_in_code:
+            self.walker.hide("dynamic", "the code that it runs is put together in disguise", program)
         if stream.text is not None and is_known(stream.text) and not stream.sources:
             return self.run_text(stream.text)
         output = self.walker.execute(stream, self.scope, program, "powershell", lenient=True)
-        self.walker.flow(tuple(each for each in stream.sources if each.kind in ("download", "socket")), "code", program, program)
+        self.walker.flow(
+            tuple(each for each in stream.sources if each.kind in ("download", "socket")), "code", program, program
+        )
         return values.from_stream(output)
 
     def call(self, block: tree.Block, args: Value | None = None, parameters: list[Node] | None = None) -> Value:
@@ -153,13 +159,16 @@ class Interpreter:
         result = self.value(node.first)
         for operator, operand in node.rest:
             self.walker.spend(len(result) // 64)
-            result = values.operate(result, operator, self.value(operand))
+            right = self.value(operand)
+            self.spells_in_code |= operator == "-bxor" or (operator == "[" and len(result) == 1 and len(right) > 1)
+            result = values.operate(result, operator, right)
             self.walker.spend(len(result[0]) // 1024 if result else 0)
         return result
 
     def _unary(self, node: tree.Unary) -> Value:
         operand = self.value(node.operand)
         if isinstance(node.operator, tree.TypeName):
+            self.spells_in_code |= node.operator.name.lower().startswith("char")
             return values.cast(dotnet.type_name(node.operator.name), operand)
         if node.operator == "-join":
             return [values.text(operand, "")]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mantlet.policy.effects import paths
 from mantlet.policy.effects.data import NOTHING, UNSEEN, Data, as_data, concatenate, disguise, is_known, join, piece
 from mantlet.policy.effects.hosts import is_url
-from mantlet.policy.effects.model import Source
+from mantlet.policy.effects.model import Action, Source
 from mantlet.policy.effects.scope import Scope
 from mantlet.policy.windows import names
 from mantlet.policy.windows.files import Files
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _SWITCHES = re.compile(r"(?:/[A-Za-z?-])+|/[\w+-]+(?::.*)?")
 _ENDING = re.compile(r"(?i)\.(?:exe|com)\Z")
 _SHIMS = re.compile(r"(?i)\b(np[mx]|yarn|pnpm|az|gcloud|gsutil|mvn|gradle|code)\.(?:cmd|bat|ps1)\Z")
+_REGISTRY_ACTIONS: dict[str, Action] = {
+    "add": "write", "delete": "delete", "query": "read", "save": "read", "export": "read", "copy": "read",
+}  # fmt: skip
 _LOADERS = frozenset({
     "msiexec", "wscript", "cscript", "mshta", "rundll32", "regsvr32", "regasm", "regsvcs", "installutil", "msbuild",
     "explorer", "regedit", "add-appxpackage", "import-module", "add-type",
@@ -88,7 +91,10 @@ def _remove_folder(call: Call) -> None:
 
 def _copy(call: Call) -> None:
     *sources, target = call.operands if len(call.operands) > 1 else [*call.operands, "."]
-    call.copy(sources, target, recursive=bool(call.switches & {"s", "e"}) or call.program == "move")
+    if call.program in ("move", "ren", "rename"):
+        call.move(sources, target)
+    else:
+        call.copy(sources, target, recursive=bool(call.switches & {"s", "e"}))
 
 
 def _robocopy(call: Call) -> None:
@@ -156,6 +162,13 @@ def _bitsadmin(call: Call) -> None:
             call.write(local, call.walker.fetch(url, call.scope, call.program))
 
 
+def _registry(call: Call) -> None:
+    if len(call.operands) < 2 or (action := _REGISTRY_ACTIONS.get(call.operands[0].lower())) is None:
+        return
+    key = re.sub(r"^\\\\[^\\]+\\", "", call.operands[1])  # Less the machine.
+    call.registry(action, key, call.after("v"), call.after("d"))
+
+
 def _change_folder(call: Call) -> None:
     if call.operands:
         call.enter(join(call.operands))
@@ -170,13 +183,14 @@ def _link(call: Call) -> None:
 _TABLE: dict[str, Callable[[Call], Data | None]] = {
     "del erase": _delete,
     "rd rmdir deltree": _remove_folder,
-    "copy xcopy move esentutl extrac32 makecab": _copy,
+    "copy xcopy move ren rename esentutl extrac32 makecab": _copy,
     "robocopy": _robocopy,
     "type more find findstr fc": _print,
     "dir": _list,
     "echo": lambda call: as_data(join([join(call.args), "\n"], "")),
     "cd chdir pushd": _change_folder,
     "mklink": _link,
+    "reg": _registry,
     "start": _start,
     "psexec psexec64 paexec conhost runas gsudo winrs": _run_elsewhere,
     "forfiles": _for_files,

@@ -41,7 +41,9 @@ def walk_guessed(walker: "Walker", dialect: str, command: str, scope: Scope) -> 
     # Bash knows none of PowerShell's variables.
     accesses[touched:] = [each for each in accesses[touched:] if each.known]
     # To bash, every PowerShell expression is a command whose name is out of sight.
-    hidden[known:] = [each for each in hidden[known:] if each.kind != "unparsed" and not re.match(r"\$\w", each.subject)]
+    hidden[known:] = [
+        each for each in hidden[known:] if each.kind != "unparsed" and not re.match(r"\$\w", each.subject)
+    ]
     return output
 
 

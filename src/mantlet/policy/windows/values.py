@@ -4,7 +4,18 @@ import re
 from collections.abc import Iterable
 
 from mantlet.errors import LimitError
-from mantlet.policy.effects.data import UNKNOWN, Data, Sources, Traced, as_data, is_known, join, merge, sources_of, traced
+from mantlet.policy.effects.data import (
+    UNKNOWN,
+    Data,
+    Sources,
+    Traced,
+    as_data,
+    is_known,
+    join,
+    merge,
+    sources_of,
+    traced,
+)
 from mantlet.shell.powershell_tree import Block
 
 Item = str | Block | dict[str, "Value"]
