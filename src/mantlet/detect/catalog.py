@@ -9,7 +9,7 @@ from mantlet.cache import RULES_FOLDER
 from mantlet.detect.custom import pattern_kind
 from mantlet.detect.detector import Detector
 from mantlet.detect.naming import label_of
-from mantlet.detect.personal.catalog import RECOGNIZERS
+from mantlet.detect.personal import catalog as personal
 from mantlet.detect.recognizer import Recognizer
 from mantlet.detect.span import Kind
 from mantlet.settings.model import Settings
@@ -34,7 +34,7 @@ def detection_rules(settings: Settings | None = None) -> list[DetectionRule]:
     """Every built-in rule, and the user's patterns."""
     rules = [
         DetectionRule(each.id, each.type, "", each.description, match=each.match, ignore=each.ignore)
-        for each in recognizers()
+        for each in (*recognizers(), *personal.RECOGNIZERS)
     ]
     for table in pattern_tables():
         examples = tuple(table["match"]), tuple(table.get("ignore", ()))
@@ -67,7 +67,7 @@ def read(name: str) -> Table:
 def recognizers() -> list[Recognizer]:
     tables = read("context/recognizers.toml").values()
     frozen = [{key: tuple(item) if isinstance(item, list) else item for key, item in each.items()} for each in tables]
-    return [*(Recognizer(**fields) for fields in frozen), *RECOGNIZERS]  # type: ignore[arg-type]
+    return [Recognizer(**fields) for fields in frozen]  # type: ignore[arg-type]
 
 
 @cache

@@ -6,9 +6,6 @@ from typing import Any
 from mantlet.detect import catalog, separators
 from mantlet.detect.scanner import compile_patterns
 
-OPT_IN_TYPES = ("URL", "IP_ADDRESS")
-"""Off by default and frequent in ordinary text, so their triggers have a database of their own."""
-
 _LONGEST_TRIGGER_RUN = 16
 _REGEX_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(?P<least>\d+)(?:,\d*)?\}[+?]?|.", re.DOTALL)
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|\[(?:\\.|[^\]\\])*\]|[^()\\\[])*\)")
@@ -27,11 +24,9 @@ _RANDOM = rf"(?:{'|'.join(_RANDOM_EVIDENCE)})[\w+/.~%-]*(?:[^\w+/.~%-]|\z)"
 def compile_rules() -> dict[str, Any]:
     recognizers = catalog.recognizers()
     patterns = catalog.pattern_tables()
-    main, opt_in = triggers()
     return {
-        "database": _database(main),
-        "opt_in_database": _database(opt_in) if opt_in else b"",
-        "recognizers": [(each.id, each.type, each.confirm) for each in recognizers],
+        "database": compile_patterns(triggers()),
+        "recognizers": [(each.id, each.confirm) for each in recognizers],
         "patterns": [
             (tuple(catalog.kind_of(table)), table["pattern"], table["value"], table.get("look_back", 256))
             for table in patterns
@@ -45,26 +40,20 @@ def compile_rules() -> dict[str, Any]:
     }
 
 
-def triggers() -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
-    """Each trigger with its id: those that always run, and those of the opt-in types."""
-    names = sorted(word for vendor in catalog.vendors() for word in vendor["words"] if not _is_ordinary(vendor, word))
+def triggers() -> list[tuple[str, int]]:
+    """Each trigger with the index of its rule."""
     pieces = {
         "<PASSWORD_WORD>": separators.PASSWORD_WORD,
         "<TOKEN_WORD>": separators.TOKEN_WORD,
         "<SEPARATOR>": separators.SEPARATOR,
-        "<VENDOR_WORD>": "|".join(names) or "mantlet",
         "<RANDOM>": _RANDOM,
     }
-    main: list[tuple[str, int]] = []
-    opt_in: list[tuple[str, int]] = []
-    recognizers = catalog.recognizers()
-    for index, recognizer in enumerate(recognizers):
-        for trigger in recognizer.triggers:
-            filled = re.sub("|".join(pieces), lambda name: pieces[name[0]], trigger)
-            (opt_in if recognizer.type in OPT_IN_TYPES else main).append((filled, index))
-    for index, table in enumerate(catalog.pattern_tables(), len(recognizers)):
-        main.append((table.get("trigger") or derive_trigger(table["pattern"]), index))
-    return main, opt_in
+    by_rule = [
+        [re.sub("|".join(pieces), lambda name: pieces[name[0]], trigger) for trigger in recognizer.triggers]
+        for recognizer in catalog.recognizers()
+    ]
+    by_rule += [[table.get("trigger") or derive_trigger(table["pattern"])] for table in catalog.pattern_tables()]
+    return [(trigger, index) for index, own in enumerate(by_rule) for trigger in own]
 
 
 def derive_trigger(pattern: str) -> str:
@@ -88,7 +77,3 @@ def derive_trigger(pattern: str) -> str:
 
 def _is_ordinary(vendor: dict[str, Any], word: str) -> bool:
     return bool(vendor.get("ordinary")) or word != vendor["words"][0] or len(word) < 4
-
-
-def _database(entries: list[tuple[str, int]]) -> bytes:
-    return compile_patterns([trigger for trigger, _ in entries], [index for _, index in entries])

@@ -10,9 +10,10 @@ from mantlet.detect import overlaps, wrapped
 from mantlet.detect.custom import CustomRules
 from mantlet.detect.known import KnownValues
 from mantlet.detect.patterns import PatternMatcher
+from mantlet.detect.personal.finder import PersonalFinder
 from mantlet.detect.recognizer import Confirm
 from mantlet.detect.rulebook import rulebook
-from mantlet.detect.scanner import Scanner, project
+from mantlet.detect.scanner import project
 from mantlet.detect.span import SECRET_TYPES, Kind, KnownValue, Span
 from mantlet.detect.variables import VariableJudge
 from mantlet.settings.model import Settings
@@ -31,9 +32,7 @@ class Detector:
         self._rules = rulebook()
         self._disabled_rules = re.compile("|".join(map(translate, settings.disable_rules)) or "(?!)")
         self._never = frozenset(term.casefold() for term in settings.never_mask)
-        self._scanners = [self._rules.scanner]
-        if self._rules.opt_in_database and not {"URL", "IP_ADDRESS"}.issubset(settings.disable_types):
-            self._scanners.append(Scanner(self._rules.opt_in_database))
+        self._personal = PersonalFinder(settings)
         ids = [recognizer[0] for recognizer in self._rules.recognizers]
         self._base64, self._colours = ids.index("base64"), ids.index("colours")
         self._matchers: dict[int, Matcher] = {}
@@ -78,9 +77,10 @@ class Detector:
         if self._custom:
             spans += self._custom.scan(text)
         ends: dict[int, list[int]] = {}
-        for scanner in self._scanners:
-            for trigger, end in scanner.hits(data):
-                ends.setdefault(trigger, []).append(end)
+        if depth == _BASE64_DEPTH:
+            spans += self._personal.spans(text, data)
+        for trigger, end in self._rules.scanner.hits(data):
+            ends.setdefault(trigger, []).append(end)
         if not ends:
             return spans
         first_pattern = len(self._rules.recognizers)
@@ -108,12 +108,9 @@ class Detector:
         if trigger >= len(self._rules.recognizers):
             matcher = PatternMatcher(self._rules.pattern_rule(trigger), self._settings.min_value_length).spans
         else:
-            rule, type_, confirm = self._rules.recognizers[trigger]
+            rule, confirm = self._rules.recognizers[trigger]
             module, _, function = confirm.partition(":")
-            # A recognizer of secrets reports several types, so only its spans can be judged by type.
-            if self._disabled_rules.match(rule) or (
-                type_ in self._settings.disable_types and type_ not in SECRET_TYPES
-            ):
+            if self._disabled_rules.match(rule):
                 matcher = _nothing
             else:
                 matcher = partial(self._confirm_each, getattr(import_module(module), function))

@@ -33,9 +33,8 @@ class Rulebook:
 
     def __init__(self, compiled: dict[str, Any]) -> None:
         self.scanner = Scanner(compiled["database"])
-        self.opt_in_database: bytes = compiled["opt_in_database"]
-        self.recognizers: list[tuple[str, str, str]] = compiled["recognizers"]
-        """The id, type and confirming function of each."""
+        self.recognizers: list[tuple[str, str]] = compiled["recognizers"]
+        """The id and confirming function of each."""
         self.words: dict[str, frozenset[str]] = compiled["words"]
         self._patterns = compiled["patterns"]
         self._vendors = compiled["vendors"]
@@ -55,7 +54,6 @@ def rulebook() -> Rulebook:
     sources = [
         *sorted(RULES_FOLDER.glob("secrets/*.toml")),
         *sorted(RULES_FOLDER.glob("context/*.toml")),
-        *sorted(package.glob("personal/*.py")),
         package / "compiler.py",
         package / "catalog.py",
         package / "separators.py",

@@ -14,10 +14,11 @@ def project(text: str) -> bytes:
     return text.encode("latin-1", "replace")
 
 
-def compile_patterns(patterns: Sequence[str], ids: Sequence[int]) -> bytes:
+def compile_patterns(entries: Sequence[tuple[str, int]]) -> bytes:
+    """Each entry is a pattern and the index under which it is reported."""
     database = hyperscan.Database()
-    expressions = [pattern.encode("latin-1") for pattern in patterns]
-    database.compile(expressions=expressions, ids=list(ids), flags=hyperscan.HS_FLAG_DOTALL)
+    expressions = [pattern.encode("latin-1") for pattern, _ in entries]
+    database.compile(expressions=expressions, ids=[index for _, index in entries], flags=hyperscan.HS_FLAG_DOTALL)
     return hyperscan.dumpb(database)
 
 

@@ -108,5 +108,4 @@ def _compile(stage: Stage) -> tuple[bytes, list[str]]:
         entries += [
             (each, index) for each in recognizer.triggers if stage == ("labels" if isinstance(each, Rare) else usual)
         ]
-    database = compile_patterns([pattern for pattern, _ in entries], [index for _, index in entries])
-    return database, [recognizer.confirm for recognizer in RECOGNIZERS]
+    return compile_patterns(entries), [recognizer.confirm for recognizer in RECOGNIZERS]
