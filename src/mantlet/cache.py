@@ -16,6 +16,9 @@ RULES_FOLDER = Path(__file__).parent / "rules"
 
 T = TypeVar("T")
 
+before_building: list[Callable[[], None]] = []
+"""Called before each build, which can take seconds, so that whoever is waiting can be told."""
+
 
 def cached(name: str, sources: Iterable[Path], build: Callable[[], T]) -> T:
     """The result of `build`, made again when a source file changes or the cached copy is damaged.
@@ -30,6 +33,8 @@ def cached(name: str, sources: Iterable[Path], build: Callable[[], T]) -> T:
         stored = memoryview(path.read_bytes())
         if stored[:4] == _checksum(header, stored[4:]):
             return cast(T, marshal.loads(stored[4:]))
+    for announce in before_building:
+        announce()
     result = build()
     body = marshal.dumps(result)  # type: ignore[arg-type]
     with suppress(OSError):  # Without a cache Mantlet only starts more slowly.

@@ -1,14 +1,17 @@
 """The `mantlet` command. Exit status 2 means that a command could not do its job."""
 
 import os
+import sys
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
 from mantlet import __version__
-from mantlet.cli.output import printable
+from mantlet.cache import before_building
 from mantlet.errors import MantletError
+from mantlet.printable import printable
 
 _SECTIONS = {
     "Set up": {
@@ -77,3 +80,5 @@ def main(ctx: click.Context) -> None:
     """Mantlet hides secrets from the model provider and stops harmful tool calls."""
     if os.environ.get("NO_COLOR"):
         ctx.color = False
+    if sys.stderr.isatty():
+        before_building.append(cache(lambda: click.echo("Compiling rules, which is needed only once ...", err=True)))
