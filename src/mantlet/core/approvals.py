@@ -74,7 +74,9 @@ class Approvals:
             lasting = self._narrowest(action) if always else []
             for saved in lasting:
                 self._saved.put(saved.id, saved._asdict())
-            self._granted.put(action.id, time.time() + self.minutes * 60)
+            # A grant beside a saved approval would go unused, and let the call through once that is revoked.
+            if not lasting or any(finding.rule == CONTAINMENT_RULE for finding in action.findings):
+                self._granted.put(action.id, time.time() + self.minutes * 60)
 
     def reject(self, action_id: str, *, by: str) -> None:
         """The call stays waiting, so that a person can still change their mind."""
