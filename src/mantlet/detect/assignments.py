@@ -38,8 +38,8 @@ _LINE_START = LazyPattern(r"(?:^|\n|\\n)[^A-Za-z\n]*(?:export |ENV |ARG |set )?\
 _LINE_END = LazyPattern(r"[ \t]*(?:[\r\n#]|\\[rn]|\Z)")
 _PASSWORD_MARKS = LazyPattern(r"[A-Za-z].*[0-9!@#%^]|[0-9!@#].*[A-Za-z]")
 _TERM = LazyPattern(
-    r"(?i)(?:[a-z]+[-_/.]?)*?(?:sha|md|utf|base|aes|rsa|[hre]s|x|pkcs|pbkdf|argon|u?int|float|[uifv]|oauth|ed|ipv|win|rfc)"
-    r"[-_#]?\d{1,5}(?:[-_/.]?[a-z]{1,20}\d{0,3}){0,4}\Z"
+    r"(?i)(?:[a-z_/.-]*?(?:sha|utf|base|aes|rsa|pkcs|pbkdf|argon|int|float|oauth|ipv|rfc)"
+    r"|(?:[a-z]++[-_/.])*?(?:md|[hre]s|[uifvx]|ed|win))[-_#]?\d{1,5}+(?:[a-z]{1,8}+\d{0,3}+)?(?:[-_/.][a-z]++\d{0,4}+){0,4}\Z"
 )
 _SERVER = LazyPattern(r"(?i)(?:server|host|data source|endpoint)=(?:tcp:|\w+://)?([\w.-]+)")
 
