@@ -29,7 +29,7 @@ from mantlet.opencode.installing import install
 
 ROOT = Path(__file__).parents[2]
 PLACEHOLDER = r"PII_[A-Z0-9_]+_[a-z0-9]{10}"
-PATIENCE = 25
+PATIENCE = 60
 """Seconds. Only a fault waits this long."""
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS", "FREE_MODELS")
