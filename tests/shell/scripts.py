@@ -17,16 +17,30 @@ from mantlet.shell.walk import all_commands
 # No slash, dot or tilde anywhere, so that a redirection can only reach the scratch folder.
 _COMMANDS = [
     *["<M> <W>"] * 6,
-    *"<M> <W> <W>¦v=<W> <M>¦v=(<W> <W>)¦v[<W>]=1¦<M> <<<<W>¦<M> 2>&1 <W>¦><W> <M>¦declare -a v=(<W>)".split("¦"),
-    *"<C>; <C>¦<C>\n<C>¦<C> | <C>¦<C> && <C>¦! <C> || <C>¦<C> |& <C>¦time <C>¦<C> # <W>\n<C>".split("¦"),
-    *"(<C>)¦{ <C>; }¦if <C>; then <C>; fi¦until <M>; do <C>; done¦for v in <W>; do <C>; done".split("¦"),
-    *"case <W> in <W>) <C>;& (*|a) <C>;; esac¦[[ <W> == <W> ]]¦[[ a =~ (<W>|b) ]]¦((<W>))¦((<C>); <C>)".split("¦"),
-    *"<M> <<E\n<W>\nE\n<C>¦<M> <<'E'\n<W>\nE\n<C>¦<M> <<-E; <C>\n\t<W>\n\tE\n<C>¦<M> <<E <<F\nE\n<W>\nF\n<C>".split("¦"),
+    *[
+        "<M> <W> <W>",
+        "v=<W> <M>",
+        "v=(<W> <W>)",
+        "v[<W>]=1",
+        "<M> <<<<W>",
+        "<M> 2>&1 <W>",
+        "><W> <M>",
+        "declare -a v=(<W>)",
+    ],
+    *["<C>; <C>", "<C>\n<C>", "<C> | <C>", "<C> && <C>", "! <C> || <C>", "<C> |& <C>", "time <C>", "<C> # <W>\n<C>"],
+    *["(<C>)", "{ <C>; }", "if <C>; then <C>; fi", "until <M>; do <C>; done", "for v in <W>; do <C>; done"],
+    *["case <W> in <W>) <C>;& (*|a) <C>;; esac", "[[ <W> == <W> ]]", "[[ a =~ (<W>|b) ]]", "((<W>))", "((<C>); <C>)"],
+    *[
+        "<M> <<E\n<W>\nE\n<C>",
+        "<M> <<'E'\n<W>\nE\n<C>",
+        "<M> <<-E; <C>\n\t<W>\n\tE\n<C>",
+        "<M> <<E <<F\nE\n<W>\nF\n<C>",
+    ],
 ]
 _WORDS = [
     *["a", "$v", "b"] * 2,
-    *"<W><W>¦'<W>'¦\"<W>\"¦$'<W>'¦\\<W>¦$(<C>)¦`<C>`¦\"$(<C>)\"¦<(<C>)¦$((<W>))¦$[<W>]".split("¦"),
-    *"${u:-<W>}¦\"${u:-<W>}\"¦${PWD#<W>}¦\"${PWD%<W>}\"¦${PWD[<W>]}¦${PWD:<W>}¦$(<M>)¦`<M>`".split("¦"),
+    *["<W><W>", "'<W>'", '"<W>"', "$'<W>'", "\\<W>", "$(<C>)", "`<C>`", '"$(<C>)"', "<(<C>)", "$((<W>))", "$[<W>]"],
+    *["${u:-<W>}", '"${u:-<W>}"', "${PWD#<W>}", '"${PWD%<W>}"', "${PWD[<W>]}", "${PWD:<W>}", "$(<M>)", "`<M>`"],
 ]
 _NOISE = [*"'\"`\\$#(){}[]<>|&;!=- \t\n\r", "\\\n", "\\\n", "\\\n", "$(", "${", "<<", "E", "\nE\n", "\r\n"]
 _HANDLER = '() { printf "%s\\0" "$1" >>"$LOG"; }'
@@ -77,7 +91,9 @@ def run_by_bash(script):
 
 def programs(script):
     """The first word of each simple command that the parser sees; None where it is computed."""
-    return [command.words[0].text for command in all_commands(parse(script)) if type(command) is Simple and command.words]
+    return [
+        command.words[0].text for command in all_commands(parse(script)) if type(command) is Simple and command.words
+    ]
 
 
 def missed(script):

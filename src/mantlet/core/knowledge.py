@@ -1,11 +1,13 @@
 """Answering the policy's questions about secrets, for one call."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from mantlet.detect.span import SECRET_TYPES
+from mantlet.detect.span import SECRET_TYPES, KnownValue
 from mantlet.mask.entry import Entry
-from mantlet.policy.knowledge import Sensitive
+from mantlet.mask.placeholders import clean_label
+from mantlet.policy.destinations import Sensitive
+from mantlet.policy.effects import paths
 
 if TYPE_CHECKING:
     from mantlet.core.engine import Engine
@@ -16,6 +18,8 @@ class CallKnowledge:
         """`in_call` holds the values that stand in the masked call, by token."""
         self._engine = engine
         self._in_call = in_call
+        self._detected: dict[str, list[Sensitive]] = {}
+        self._bindings: dict[str, list[str]] | None = None
         self.contained = contained
         self.written_by_agent = engine.ledger.was_written
 
@@ -23,22 +27,44 @@ class CallKnowledge:
         return self._sensitive(entry for token, entry in self._in_call.items() if token in masked)
 
     def in_variable(self, name: str) -> list[Sensitive]:
-        tables = [self._engine.sources.environment, *self._engine.sources.files.values()]
-        return self._sensitive(table[name] for table in tables if name in table)
+        if name.endswith("*"):
+            named = (each for table in self._tables() for key, each in table.items() if key.startswith(name[:-1]))
+            return self._sensitive(named)
+        return self._sensitive(table[name] for table in self._tables() if name in table)
 
     def in_environment(self) -> list[Sensitive]:
         return self._sensitive(self._engine.sources.environment.values())
 
-    def in_file(self, path: str) -> list[Sensitive]:
+    def holders(self, path: str) -> dict[str, Sequence[Sensitive]]:
         below = path.rstrip("/") + "/"
-        entries: list[Entry | None] = []
-        for real_path, table in self._engine.sources.by_real_path.items():
-            if (real_path + "/").startswith(below):
-                entries += table.values()
-        for receiver, ids in self._engine.ledger.received().items():
-            if (receiver + "/").startswith(below):
-                entries += [self._engine.entry(entry_id) for entry_id in sorted(ids)]
-        return self._sensitive(entry for entry in entries if entry)
+        entries: dict[str, list[Entry | None]] = {}
+        for holder, table in self._engine.sources.by_real_path.items():
+            if holder == path or holder.startswith(below):
+                entries[holder] = list(table.values())
+        for holder, ids in self._engine.ledger.received().items():
+            if holder == path or holder.startswith(below):
+                entries.setdefault(holder, []).extend(map(self._engine.entry, sorted(ids)))
+        return {holder: self._sensitive(filter(None, held)) for holder, held in entries.items()}
+
+    def detected_in(self, path: str) -> list[Sensitive]:
+        if path not in self._detected:
+            text, detector = paths.text_of(path), self._engine.detector
+            values = [
+                KnownValue(text[span.start : span.end], span.kind, span.decoded)
+                for span in (detector.scan(text) if text else ())
+                if span.type in SECRET_TYPES and span.reach != "here"
+            ]
+            self._detected[path] = self._sensitive(map(self._entry_for, values))
+        return self._detected[path]
+
+    def _entry_for(self, value: KnownValue) -> Entry:
+        """Nothing is stored: a value enters the vault when a text shows it."""
+        entry_id = self._engine.vault.id_of(value.spelling)
+        kind = value.kind._replace(label=clean_label(value.kind.label))
+        return self._engine.entry(entry_id) or Entry(entry_id, value.spelling, kind, "here", value.decoded)
+
+    def _tables(self) -> list[dict[str, Entry]]:
+        return [self._engine.sources.environment, *self._engine.sources.files.values()]
 
     def _sensitive(self, entries: Iterable[Entry]) -> list[Sensitive]:
         found = {}
@@ -48,16 +74,16 @@ class CallKnowledge:
                 kind = entry.kind
                 hosts = kind.hosts + self._bound_hosts(entry)
                 found[entry.id] = Sensitive(
-                    entry.id, entry.token, kind.type, kind.label, hosts, kind.programs, entry.value
+                    entry.id, entry.token, kind.type, kind.label, hosts, entry.value, entry.spelling
                 )
         return list(found.values())
 
     def _bound_hosts(self, entry: Entry) -> tuple[str, ...]:
-        hosts = list(self._engine.saved_bindings().get(entry.id, ()))
-        tables = [self._engine.sources.environment, *self._engine.sources.files.values()]
+        if self._bindings is None:
+            self._bindings = dict(self._engine.saved_bindings())
+        hosts = list(self._bindings.get(entry.id, ()))
         for name, bound in self._engine.settings.bindings.items():
-            if name.upper() == entry.kind.label or any(
-                name in table and table[name].id == entry.id for table in tables
-            ):
+            is_named = any(name in table and table[name].id == entry.id for table in self._tables())
+            if is_named or name.upper() == entry.kind.label:
                 hosts += [host.lower().removeprefix("*.") for host in bound]
         return tuple(hosts)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mantlet.findings import Finding
-from mantlet.policy.knowledge import Sensitive
+from mantlet.policy.destinations.knowledge import Sensitive
 
 _NAMED = 3
 

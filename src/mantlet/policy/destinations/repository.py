@@ -3,10 +3,10 @@
 import posixpath
 from collections.abc import Iterator
 
+from mantlet.policy.destinations.knowledge import Sensitive
 from mantlet.policy.effects import paths
 from mantlet.policy.effects.model import Staging
 from mantlet.policy.git import git
-from mantlet.policy.knowledge import Sensitive
 
 _LISTINGS = {
     "all": ("ls-files", "--full-name", "-z", "--cached", "--others"),
@@ -36,15 +36,16 @@ def is_ignored(path: str) -> bool:
 
 
 def is_committed(secret: Sensitive, path: str) -> bool:
-    """Whether the last commit already holds the value. It goes to git on standard input, where no other user sees it."""
+    """Whether the last commit holds the value. It goes to git on standard input, where no other user sees it."""
     line = max(secret.value.splitlines() or [""], key=len)
     root = work_tree(path)
     return bool(line and root) and git(root, "grep", "-q", "-F", "-f", "-", "HEAD", stdin=line + "\n") is not None
 
 
-def staged_text(path: str) -> str:
+def stored_text(path: str, revision: str = "") -> str:
+    """What a file holds in a commit, or else in the index."""
     root = work_tree(path)
-    return git(root, "cat-file", "blob", f":{path[len(root) + 1 :]}") or ""
+    return (root and git(root, "cat-file", "blob", f"{revision}:{path[len(root) + 1 :]}")) or ""
 
 
 def files_of(staging: Staging, root: str) -> Iterator[str]:

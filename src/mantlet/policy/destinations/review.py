@@ -7,11 +7,11 @@ from mantlet.findings import Finding
 from mantlet.json_walk import strings
 from mantlet.policy.destinations import containment
 from mantlet.policy.destinations.carried import Carried
+from mantlet.policy.destinations.knowledge import Knowledge, Sensitive
 from mantlet.policy.destinations.routes import Routes
 from mantlet.policy.destinations.scripts import effects_of_written_scripts
 from mantlet.policy.effects import Effects, effects_of
-from mantlet.policy.effects.hosts import is_url, split_url
-from mantlet.policy.knowledge import Knowledge, Sensitive
+from mantlet.policy.effects.hosts import is_url, origin_of
 
 
 class Review(NamedTuple):
@@ -51,5 +51,5 @@ def review(
 def _address(secret: Sensitive) -> str:
     """What a value is, if it is itself a place to connect to. Of a URL only the host is taken."""
     if is_url(secret.value):
-        return f"{secret.value.partition('://')[0]}://{split_url(secret.value)[1]}"
+        return origin_of(secret.value)
     return secret.value if secret.type in ("IP_ADDRESS", "EMAIL") else ""

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from mantlet.detect.span import IDENTIFIER_TYPES, SECRET_TYPES
 from mantlet.findings import Finding
 from mantlet.policy.destinations import reasons, repository
-from mantlet.policy.destinations.carried import DISGUISED, Carried
+from mantlet.policy.destinations.carried import DISGUISED, Carried, fragment
+from mantlet.policy.destinations.knowledge import Knowledge, Sensitive
 from mantlet.policy.destinations.reasons import Concern
 from mantlet.policy.effects import paths
-from mantlet.policy.effects.hosts import belongs_to, is_loopback
+from mantlet.policy.effects.hosts import belongs_to, hosts_of_url, is_loopback, is_url
 from mantlet.policy.effects.model import Effects, Flow, Staging
-from mantlet.policy.knowledge import Knowledge, Sensitive
 
 _WEB_TOOLS = ("webfetch", "websearch")
 _SEARCHES = r"(?i)search|fetch|brows|scrape|crawl|navigate"
@@ -35,10 +35,10 @@ class Routes:
             elif flow.sink == "tool":
                 self._to_tool(flow, effects.kind)
             elif flow.sink == "repository":
-                self._raise(reasons.COMMIT, _guarded(self._carried.known(flow.source)), "a message or a name")
-            elif secrets := _guarded(self._carried.known(flow.source)):
+                self._raise(reasons.COMMIT, _guarded(self._carried.load(flow.source)), "a message or a name")
+            elif secrets := _guarded(self._carried.load(flow.source)):
                 self._on_this_machine(flow, secrets)
-                if flow.sink == "file":
+                if flow.sink == "file" and flow.source.name != flow.target:
                     into_files.setdefault(flow.target, {}).update(dict.fromkeys(secrets))
         for path, arriving in into_files.items():
             if repository.is_tracked(path):
@@ -46,7 +46,7 @@ class Routes:
         for staging in effects.stagings:
             self._to_repository(staging, into_files)
         for path in effects.shown:
-            self._raise(reasons.DISGUISED, self._knowledge.in_file(path + DISGUISED), "an earlier command")
+            self._raise(reasons.DISGUISED, self._disguised_in(path), "an earlier command")
 
     def lose_sight(self) -> None:
         """A part of the call could not be followed."""
@@ -68,7 +68,7 @@ class Routes:
 
     def _to_host(self, flow: Flow, kind: str) -> None:
         host = flow.target
-        values = self._carried.known_or_presumed(flow.source)
+        values = self._carried.leaving(flow.source)
         self._deliver(values, host or "an unknown host")
         if not values or (is_loopback(host) and flow.role != "name"):
             return
@@ -80,7 +80,7 @@ class Routes:
                 self._raise(concern, [secret], host or "an unknown host", (secret.id, host) if settles else None)
 
     def _to_tool(self, flow: Flow, kind: str) -> None:
-        values = self._carried.known_or_presumed(flow.source)
+        values = self._carried.leaving(flow.source)
         self._deliver(values, flow.target)
         self._raise(reasons.TOOL, _guarded(values), flow.target)
         if kind in _WEB_TOOLS or re.search(r"(?i)web_?search|brave|tavily|exa_|serp|duckduckgo", flow.target):
@@ -88,14 +88,14 @@ class Routes:
 
     def _on_this_machine(self, flow: Flow, secrets: Sequence[Sensitive]) -> None:
         source = flow.source
+        changers = self._carried.load(source)
         if flow.sink == "printed":
-            self._raise(reasons.DISGUISED, self._still_in(source.name, secrets), source.disguised_by)
+            for secret in self._still_in(source.name, [secret for secret in secrets if changers[secret]]):
+                self._raise(reasons.DISGUISED, [secret], changers[secret])
         elif flow.sink == "file":
-            path = flow.target + DISGUISED * bool(source.disguised_by)
-            self.received.update(((path, secret), None) for secret in secrets)
-            if source.kind == "file":
-                hidden = self._knowledge.in_file(source.name + DISGUISED)
-                self.received.update(((flow.target + DISGUISED, secret), None) for secret in hidden)
+            hidden = self._disguised_in(source.name) if source.kind == "file" else ()
+            for secret in secrets:
+                self.received[flow.target + DISGUISED * bool(changers[secret] or secret in hidden), secret] = None
             self._deliver(secrets, flow.target)
         elif flow.sink == "program" and source.kind == "placeholder":
             self._deliver(secrets, flow.target)
@@ -107,18 +107,23 @@ class Routes:
         for path, arriving in into_files.items():
             if repository.would_take(staging, path, root):
                 self._raise(reasons.COMMIT, _uncommitted(arriving, path), _short(path))
-        if self._knowledge.in_file(root):
-            for path in repository.files_of(staging, root):
-                if secrets := _guarded(self._knowledge.in_file(path)):
-                    kept = self._still_in(path, secrets, staged=staging.files == "staged")
-                    self._raise(reasons.COMMIT, _uncommitted(kept, path), _short(path))
+        holders = self._knowledge.holders(root)
+        for path in repository.files_of(staging, root) if any(holders.values()) else ():
+            if secrets := _guarded([*holders.get(path, ()), *holders.get(path + DISGUISED, ())]):
+                kept = self._still_in(path, secrets, staged=staging.files == "staged")
+                self._raise(reasons.COMMIT, _uncommitted(kept, path), _short(path))
+
+    def _disguised_in(self, path: str) -> Sequence[Sensitive]:
+        return self._knowledge.holders(path + DISGUISED).get(path + DISGUISED, ())
 
     def _still_in(self, path: str, secrets: Sequence[Sensitive], *, staged: bool = False) -> Sequence[Sensitive]:
         """A file that was cleaned since it received a secret is an ordinary file again."""
-        text = repository.staged_text(path) if staged else paths.text_of(path)
-        if not text or self._knowledge.in_file(path + DISGUISED):
+        if not secrets or path[:1] != "/":
             return secrets
-        return [secret for secret in secrets if _fragment(secret) in text]
+        text = repository.stored_text(path) if staged else paths.text_of(path)
+        if not text or self._disguised_in(path):
+            return secrets
+        return [secret for secret in secrets if fragment(secret) in text]
 
 
 def _concern_about(secret: Sensitive, flow: Flow) -> Concern | None:
@@ -128,11 +133,13 @@ def _concern_about(secret: Sensitive, flow: Flow) -> Concern | None:
         is_file = flow.source.kind == "file"
         if not is_file and (not secret.hosts or not host or belongs_to(host, secret.hosts)):
             return None
+    if flow.source.name.endswith("*") and flow.source.kind == "variable" and not secret.hosts:
+        return None  # Only its name suggests that the program would send it.
     if role in _BY_ROLE:
         return _BY_ROLE[role]
     if not host:
         return reasons.UNKNOWN_HOST
-    if not belongs_to(host, secret.hosts):
+    if not belongs_to(host, (*secret.hosts, *(hosts_of_url(secret.value) if is_url(secret.value) else ()))):
         return reasons.FOREIGN_HOST
     return None if role == "credential" else reasons.MESSAGE
 
@@ -147,11 +154,6 @@ def _personal(values: Iterable[Sensitive]) -> list[Sensitive]:
 
 def _uncommitted(secrets: Iterable[Sensitive], path: str) -> list[Sensitive]:
     return [secret for secret in secrets if not repository.is_committed(secret, path)]
-
-
-def _fragment(secret: Sensitive) -> str:
-    """A part of the value that no quoting or escaping changes."""
-    return max(re.findall(r"[A-Za-z0-9]+", secret.value), key=len, default="")
 
 
 def _short(path: str) -> str:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 DECLARERS = frozenset({"export", "local", "declare", "typeset", "readonly"})
 MOST_ROUNDS = 64
+_GROUPS = 10
 
 _Snapshot = tuple[str, dict[str, str]]
 
@@ -97,7 +98,7 @@ def _simple(walker: "Walker", command: Simple, scope: Scope, stdin: Data) -> Dat
         words = [text for word in command.words for text in _declared(expander, word)]
     else:
         words = expander.fields(command.words)
-    if not command.redirects and not command.assignments:
+    if not command.redirects and not command.assignments and not scope.descriptors:
         return walker.run(words, scope, stdin)
 
     streams = _Streams(expander, command.redirects, words[0].rpartition("/")[2] if words else "sh")
@@ -154,19 +155,35 @@ def _compound(walker: "Walker", command: Compound, scope: Scope, stdin: Data) ->
     outputs = []
     if keyword in ("for", "select"):
         values = expander.fields(command.words) if command.words else scope.arrays.get("@", [])
-        for value in _rounds(values):
+        rounds = _rounds(values)
+        for value in rounds:
             scope.variables[command.name] = value
-            outputs.append(walker.walk(command.bodies[0], scope, stdin))
+            outputs += _round(walker, command, scope, stdin, stands_for_more=len(rounds) == 1)
         return concatenate(outputs)
-    for word in command.words:
-        expander.string(word)
-    for stream in _lines(stdin) if keyword == "while" else [stdin]:
+    operands = [expander.string(word) for word in command.words]
+    if keyword == "[[" and "=~" in operands:
+        scope.arrays["BASH_REMATCH"] = [as_word(Data(None, sources_of(*operands)))] * _GROUPS
+    if keyword in ("if", "case"):
         for body in command.bodies:
             before = _snapshot(scope)
-            outputs.append(walker.walk(body, scope, stream))
-            if keyword in ("if", "case"):
-                _keep_rivals(walker, before, scope)
+            outputs.append(walker.walk(body, scope, stdin))
+            _keep_rivals(walker, before, scope)
+    else:
+        streams = _lines(stdin) if keyword == "while" else [stdin]
+        for stream in streams:
+            outputs += _round(walker, command, scope, stream, stands_for_more=len(streams) == 1)
     return concatenate(outputs)
+
+
+def _round(walker: "Walker", loop: Compound, scope: Scope, stdin: Data, *, stands_for_more: bool) -> list[Data]:
+    """A round that changes a variable is walked again, since the next one starts from the new value."""
+    before = scope.variables.copy()
+    walker.spend(len(before) // 8)
+    outputs = [walker.walk(body, scope, stdin) for body in loop.bodies]
+    changed = (name for name, value in scope.variables.items() if value != before.get(name))
+    if stands_for_more and any(name in before or walker.placeholders for name in changed):
+        outputs += [walker.walk(body, scope, stdin) for body in loop.bodies]
+    return outputs
 
 
 def _rounds(values: list[str]) -> list[str]:
@@ -229,4 +246,6 @@ class _Streams:
         if target is None:
             return output
         walker.write(target, scope, self._program, output, self._replaced.get(target, False))
-        return NOTHING
+        if ("1", target) in scope.descriptors and target not in self._replaced:
+            return output  # A pipe or a substitution around the command takes the place of what `exec` opened.
+        return Data("", output.sources) if target == "/dev/fd/2" else NOTHING  # `2>&1` may lead it back.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mantlet.errors import LimitError
-from mantlet.policy.effects.model import Source
+from mantlet.policy.effects.model import Source, Step
 
 UNKNOWN = "$(…)"
 """Stands for text that only exists when the call runs. It parses as bash, so it survives `sh -c`."""
@@ -34,6 +34,8 @@ class Data(NamedTuple):
     text: str | None
     """None when it is out of sight. A `Traced` text may be known in part."""
     sources: Sources = ()
+    lined: bool = False
+    """Its lines are still those of its sources, after their steps."""
 
 
 NOTHING = Data("")
@@ -77,7 +79,7 @@ def piece(word: str, text: str) -> str:
     sources = tuple(
         source
         for source in word.sources
-        if (source.kind in ("placeholder", "variable") and source.name in text)
+        if (_mark_of(source).lstrip("$") or "\0") in text
         or (from_anywhere and (source.kind != "placeholder" or source.name not in word))
     )
     return traced(text, sources, word.known or "$" not in text)
@@ -101,7 +103,7 @@ def concatenate(streams: Sequence[Data]) -> Data:
     if len(texts) == len(streams):
         return Data(join(texts, ""), sources)
     if not any(texts):
-        return Data(None, sources)
+        return Data(None, sources, all(stream.lined for stream in streams))
     # What is spelled out can still be judged, though the rest is not.
     parts = [as_word(stream) + "\n" if stream.text is None else stream.text for stream in streams]
     return Data(Traced("".join(parts), sources, known=False), sources)
@@ -110,6 +112,28 @@ def concatenate(streams: Sequence[Data]) -> Data:
 def disguise(sources: Sources, program: str) -> Sources:
     """The same sources after `program` changed them. The first and the last change are named."""
     return tuple(source._replace(disguised_by=_chain(source.disguised_by, program)) for source in sources)
+
+
+def through(data: Data, step: Step) -> Data:
+    """What a filter prints."""
+    if data.lined and Traced not in map(type, step.words):
+        return Data(None, tuple([Source(*source[:4], (*source.steps, step)) for source in data.sources]), True)
+    sources: list[Source] = []
+    for source in data.sources:
+        mark = _mark_of(source)
+        if mark and mark in (data.text or "") and Traced not in map(type, step.words):
+            within = Step("echo", "within", (str(data.text), mark))
+            sources.append(source._replace(steps=(*source.steps, within, step)))
+        else:
+            sources += disguise((source,), step.program) if step.suspect else (source,)
+    return Data(None, tuple(sources), bool(sources) and all(source.steps[-1:] == (step,) for source in sources))
+
+
+def _mark_of(source: Source) -> str:
+    """What stands for a source in a text that is spelled out."""
+    if source.steps:
+        return f"${source.steps[0].words[0]}" if source.steps[-1].kind == "assigned" else ""
+    return {"placeholder": source.name, "variable": f"${source.name}"}.get(source.kind, "")
 
 
 def _chain(earlier: str, program: str) -> str:

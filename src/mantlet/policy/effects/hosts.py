@@ -24,6 +24,11 @@ def split_url(url: str) -> tuple[str, str, str]:
     return user, host, url[len(authority) :]
 
 
+def origin_of(url: str) -> str:
+    """The scheme and host alone, since the rest may be a secret."""
+    return f"{url.partition('://')[0]}://{split_url(url)[1]}"
+
+
 def hosts_of_url(url: str) -> tuple[str, ...]:
     """Each host that some client would contact; "" stands for one that cannot be told."""
     url = url.strip()
@@ -34,6 +39,8 @@ def hosts_of_url(url: str) -> tuple[str, ...]:
         hosts.append(normalise(split_url(url.replace("\\", "/"))[1]))
     if "$" in user.partition(":")[0] and ":" not in user and "$(" in user:
         hosts.append("")  # A command's output in front of the `@` can hold a slash, and so be the host.
+    if "$(" in host and not is_loopback(hosts[0]):
+        hosts.append("")  # In place of the port, it can hold an `@`.
     return tuple(dict.fromkeys(hosts))
 
 

@@ -11,7 +11,9 @@ Place = Literal["local", "remote", "container"]
 Action = Literal["read", "list", "write", "delete"]
 """`list` sees only the names in a folder."""
 
-SourceKind = Literal["file", "download", "socket", "decoded", "variable", "environment", "output", "placeholder"]
+SourceKind = Literal[
+    "file", "download", "socket", "decoded", "variable", "setting", "environment", "output", "placeholder"
+]
 SinkKind = Literal["code", "network", "file", "program", "printed", "tool", "repository"]
 Role = Literal["", "credential", "address", "name", "body", "proxy", "code"]
 """How data travels to a host: to log in, in the URL or the DNS name, as a message, by proxy, or as code sees fit."""
@@ -78,19 +80,38 @@ class Contact(NamedTuple):
     """The call does not name the host: it is the program's own service."""
 
 
+class Step(NamedTuple):
+    """A filter that lines pass through. `replay` knows each kind and its words."""
+
+    program: str
+    kind: Literal["pick", "extract", "within", "assigned", "without", "cut", "awk", "sed"]
+    words: tuple[str, ...]
+    suspect: bool = False
+    """If it cannot be replayed, it is taken to disguise what it gets."""
+
+    @property
+    def alters(self) -> bool:
+        return self.kind not in ("pick", "within", "assigned")
+
+
 class Source(NamedTuple):
     """Where data comes from."""
 
     kind: SourceKind
     name: str = ""
     """file: the path. download: the URL. socket: the host. variable: its name. placeholder: its token.
+    setting: the file that a variable may have been loaded from.
     decoded: the decoder. output: the command that printed it, for programs that are not plain filters."""
     host: str = ""
     """The host of a download or socket."""
     disguised_by: str = ""
     """The program that changed it on the way, so that masking would no longer recognise a secret in it."""
-    matching: str = ""
-    """Set when only the lines that match this regular expression are taken."""
+    steps: tuple[Step, ...] = ()
+    """The filters that its lines went through first."""
+
+    @property
+    def may_be_disguised(self) -> bool:
+        return bool(self.disguised_by) or any(step.alters for step in self.steps)
 
 
 class Flow(NamedTuple):
@@ -155,7 +176,7 @@ class Effects:
         lines = [("run", _placed(str(run), run.place)) for run in self.runs]
         lines += [(access.action, _placed(_extent(access), access.place)) for access in self.accesses]
         lines += [("contact", contact.host or "an unknown host") for contact in self.contacts]
-        lines += [("flow", _route(flow)) for flow in self.flows if flow.sink != "program"]
+        lines += [("flow", _route(flow)) for flow in self.flows if _is_telling(flow)]
         lines += [("hidden", hidden.reason) for hidden in self.hidden]
         return [{"effect": effect, "subject": subject} for effect, subject in dict.fromkeys(lines)]
 
@@ -168,6 +189,10 @@ def _extent(access: Access) -> str:
     if access.pattern:
         return f"{access.pattern} below {access.path}"
     return f"{access.path} and all below it" if access.recursive else access.path
+
+
+def _is_telling(flow: Flow) -> bool:
+    return flow.sink != "program" and flow.source.kind != "setting"
 
 
 def _route(flow: Flow) -> str:

@@ -33,7 +33,7 @@ class Options:
                 break
             elif word in takes_value:
                 self.given.append((word, next(words, "")))
-            elif word[1] == "-" or word.partition("=")[0] in takes_value:
+            elif word[1] == "-" or (word[2:] != "=" and word.partition("=")[0] in takes_value):
                 name, _, value = word.partition("=")
                 self.given.append((name, piece(word, value)))
             else:

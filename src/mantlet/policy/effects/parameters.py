@@ -5,7 +5,6 @@ import re
 from fnmatch import fnmatchcase
 
 from mantlet.policy.effects.data import UNKNOWN, Traced, disguise, is_known, sources_of, traced
-from mantlet.policy.effects.model import Source
 from mantlet.policy.effects.paths import absolute
 from mantlet.policy.effects.scope import Scope
 
@@ -44,6 +43,8 @@ def lookup(name: str, scope: Scope) -> list[str] | None:
         return scope.arrays["@"][int(name[:9]) - 1 :][:1] if "@" in scope.arrays else None
     if name in scope.arrays:
         return scope.arrays[name]
+    if name == "_" and scope.last:
+        return [scope.last]
     if name == "PWD":
         return [traced(scope.cwd, (), "$" not in scope.cwd)]
     if name in _FOLDERS and (folder := os.environ.get(name) or _FOLDERS[name]):
@@ -51,15 +52,6 @@ def lookup(name: str, scope: Scope) -> list[str] | None:
     if name in ("USER", "LOGNAME"):
         return [os.environ.get(name) or absolute("~", "/").rpartition("/")[2]]
     return [_CONSTANTS[name]] if name in _CONSTANTS else None
-
-
-def from_environment(name: str) -> str:
-    return Traced(f"${name}", (Source("variable", name),), known=False)
-
-
-def value_of(name: str, scope: Scope) -> str:
-    values = lookup(name, scope)
-    return from_environment(name) if values is None else next(iter(values), "")
 
 
 def modify(value: str, operator: str, argument: str) -> str:

@@ -1,11 +1,13 @@
 """Paths as a program would find them: through `~`, `..`, the working folder, links and globs."""
 
 # Strings and os.path, because pathlib costs more than the rest of a verdict.
-# ruff: noqa: PTH111, PTH112, PTH113, PTH115
+# ruff: noqa: PTH111, PTH112, PTH113
 
 import os
 import posixpath
+import re
 from fnmatch import fnmatchcase
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +20,10 @@ MOST_ENTRIES = 2000
 LONGEST_PATH = 4096
 BELOW = "/**/"
 """`folder/**/pattern` is what `find` prints, as far as it can be known."""
+
+_ENV_FILE = (
+    r"(?!.*\.(?:example|sample|template|dist|defaults?|schema)$)(?:[\w-]*\.env|\.env[.*][\w.*-]*|\.envrc|\.dev\.vars)"
+)
 
 
 def absolute(word: str, cwd: str) -> str:
@@ -79,6 +85,19 @@ def text_of(path: str) -> str:
         return read_text(Path(path), "replace") if is_file(path) else ""
     except SettingsError:
         return ""
+
+
+def setting_in(path: str, name: str) -> str | None:
+    """The value of a variable in a `.env` file."""
+    from dotenv import dotenv_values
+
+    text = text_of(path)
+    return dotenv_values(stream=StringIO(text), interpolate=False).get(name) if name in text else None
+
+
+def is_env_file(path: str) -> bool:
+    """By its name. A template holds no real values."""
+    return re.fullmatch(_ENV_FILE, path[-200:].rpartition("/")[2]) is not None
 
 
 def is_within(path: str, folder: str) -> bool:

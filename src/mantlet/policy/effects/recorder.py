@@ -1,13 +1,12 @@
 """Writes down the files and hosts that a call touches, and follows data through them."""
 
-import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Literal
 
 from mantlet.errors import LimitError
 from mantlet.policy.effects import paths
+from mantlet.policy.effects.addresses import carried_in_url, spell_out
 from mantlet.policy.effects.data import (
     NOTHING,
     UNSEEN,
@@ -19,10 +18,21 @@ from mantlet.policy.effects.data import (
     merge,
     piece,
     sources_of,
-    traced,
 )
-from mantlet.policy.effects.hosts import hosts_of_url, is_url, split_url
-from mantlet.policy.effects.model import Access, Action, Contact, Edits, Effects, Flow, Hidden, Role, SinkKind, Source
+from mantlet.policy.effects.hosts import hosts_of_url
+from mantlet.policy.effects.model import (
+    Access,
+    Action,
+    Contact,
+    Edits,
+    Effects,
+    Flow,
+    Hidden,
+    Role,
+    SinkKind,
+    Source,
+    Step,
+)
 from mantlet.policy.effects.scope import Scope
 
 MOST_STEPS = 100_000
@@ -32,10 +42,6 @@ GLOB_STEPS = 500
 
 _SCREEN = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
-_LOGIN_IN_URL = (
-    r"(?i)(?<=[?&;])[\w.-]{0,30}(?:key|token|secret|password|passwd|pwd|auth|sig|signature|appid)=[^&#]*"
-    r"|^/bot[^/]*|/(?:services|hooks|webhooks?)/[^?]*|^/v\d/[^/?]*$"
-)
 
 
 class Recorder:
@@ -52,6 +58,8 @@ class Recorder:
         """What takes up the data that is written to a named pipe or to `>(...)`."""
         self.env_files: list[str] = []
         """The files that the call loads variables from."""
+        self.pipes: set[str] = set()
+        """The named pipes that the call makes. What is written to one reaches a reader that started earlier."""
         self.unpacked: dict[str, Sources] = {}
         """The folders that the call fills from an archive or another folder, whose files it cannot name."""
         self._steps = 0
@@ -78,15 +86,24 @@ class Recorder:
     def show(self, data: Data) -> None:
         """Data reaches the model. Masking takes care of it, unless it is disguised."""
         for source in data.sources:
-            if source.disguised_by:
+            if source.disguised_by or (source.steps and source.may_be_disguised):
                 self.flow((source,), "printed", "", source.disguised_by)
-            elif source.kind == "file":
+            if source.kind == "file":
                 self.effects.shown.append(source.name)
+
+    def show_in_error(self, word: str) -> None:
+        """A program repeats the name of a file that it cannot find."""
+        self.show(Data(None, tuple(source for source in sources_of(word) if source.disguised_by)))
 
     def variable(self, name: str, scope: Scope) -> Sources:
         """Where the value comes from that a program finds in its environment."""
         value = scope.prefix.get(name, scope.variables.get(name))
-        return (Source("variable", name),) if value is None else sources_of(value)
+        return sources_of(self.inherited(name) if value is None else value)
+
+    def inherited(self, name: str) -> str:
+        """A variable that the call does not set, unless by loading a file."""
+        loaded = (Source("setting", path, steps=(Step("source", "assigned", (name,)),)) for path in self.env_files[-8:])
+        return Traced(f"${name}", (Source("variable", name), *loaded), known=False)
 
     def whole_environment(self) -> Sources:
         return (Source("environment"), *(Source("file", path) for path in self.env_files))
@@ -140,6 +157,8 @@ class Recorder:
 
     def _access(self, action: Action, word: str, scope: Scope, program: str, recursive: bool) -> Access:
         self.spend(1)
+        if type(word) is Traced:
+            self.show_in_error(word)
         path, place = paths.anchor(word, scope.cwd), scope.place
         for inside, outside in scope.mounts:
             if paths.is_within(paths.tidy(path), inside):
@@ -181,11 +200,11 @@ class Recorder:
             return Data(None, self.whole_environment())
         own = (Source("file", path),) if access.place == "local" else ()
         if not self.files:
-            return Data(None, own)
+            return Data(None, own, lined=True)
         if written := self.files.get(path):
             return Data(written.text, merge((written.sources, own)))
         if not access.recursive:
-            return Data(None, own)
+            return Data(None, own, lined=True)
         self.spend(len(self.files))
         below = [data.sources for name, data in self.files.items() if paths.is_within(name, path)]
         return Data(None, merge((*below, own)))
@@ -195,6 +214,10 @@ class Recorder:
         path = access.path
         if access.place == "local":
             self.flow(data.sources, "file", path, access.program)
+        if path in self.pipes:
+            self.spend(len(self.effects.flows))
+            for flow in [flow for flow in self.effects.flows if flow.source.name == path]:
+                self.flow(data.sources, *flow[1:])
         if reader := self.readers.pop(path, None):
             reader(data)
         if not access.replaces:
@@ -222,17 +245,18 @@ class Recorder:
     ) -> tuple[str, ...]:
         """Record a contact with a URL or `user@host:port`, and all that travels there. Returns its hosts."""
         if isinstance(address, Traced):
-            address = self._reveal(address, program)
+            address, own = spell_out(address, self.placeholders, self.env_files or [f"{scope.cwd}/.env"])
+            credentials += own
         hosts = hosts_of_url(address)
         carried: list[tuple[Role, Sources]] = [("body", body.sources), ("credential", credentials)]
         if isinstance(address, Traced):
-            carried += _carried_in_url(address)
+            carried += carried_in_url(address)
         for host in hosts:
             self.spend(1)
             self.effects.contacts.append(Contact(host, program, str(address), body != NOTHING, scope.place))
             for role, sources in carried:
                 self.flow(sources, "network", host, program, role)
-        self.send_by_proxy(_proxies(scope), merge(sources for _, sources in carried), program)
+        self.send_by_proxy(scope.proxies(), merge(sources for _, sources in carried), program)
         return hosts
 
     def send_by_proxy(self, proxies: Iterable[str], sources: Sources, program: str) -> None:
@@ -240,39 +264,6 @@ class Recorder:
             for host in hosts_of_url(proxy):
                 self.effects.contacts.append(Contact(host, program, str(proxy), sends=True))
                 self.flow(sources, "network", host, program, "proxy")
-
-    def _reveal(self, address: Traced, program: str) -> str:
-        """Spell out a variable or placeholder that is itself the address, such as `$DATABASE_URL`."""
-        found = re.match(r"(\w+://)?(\$\{?)?(\w+)\}?(?=$|[/?]|:\d+(?:$|/))", address)
-        if not found:
-            return address
-        scheme, dollar, name = found.groups("")
-        target = self._address_in_variable(name) if dollar else self.placeholders.get(name, "")
-        # Without a scheme in front, a secret that is no address would still be looked up as a name.
-        if not target and (scheme or not dollar or not re.search("URL|URI|DSN|HOOK|ENDPOINT|HOST|CONN", name.upper())):
-            return address
-        own = tuple(source for source in address.sources if source.name == name and not source.disguised_by)
-        self.flow(own, "program", program, program)
-        rest = piece(address, address[found.end() :])
-        return traced(scheme + (target or f"${name}") + rest, sources_of(rest), bool(target) and is_known(rest))
-
-    def _address_in_variable(self, name: str) -> str:
-        """Only the host is taken, since the rest of the value may be a secret."""
-        value = os.environ.get(name, "")
-        for path in filter(paths.is_file, self.env_files):
-            value = _setting_in(path, name) or value
-        if is_url(value):
-            return f"{value.partition('://')[0]}://{split_url(value)[1]}"
-        return value if name.upper().endswith(("HOST", "HOSTNAME", "SERVER", "DOMAIN")) else ""
-
-
-def _setting_in(path: str, name: str) -> str | None:
-    from dotenv import dotenv_values
-
-    try:
-        return dotenv_values(path, interpolate=False).get(name)
-    except (OSError, ValueError):
-        return None
 
 
 def _split_pattern(path: str, action: Action) -> tuple[str, str]:
@@ -283,15 +274,3 @@ def _split_pattern(path: str, action: Action) -> tuple[str, str]:
     if action == "delete" and path.rstrip("/").endswith("/*"):
         return path.rstrip("/").removesuffix("*"), "*"
     return path, ""
-
-
-def _carried_in_url(url: Traced) -> list[tuple[Role, Sources]]:
-    user, host, rest = split_url(url)
-    login = " ".join([user, *re.findall(_LOGIN_IN_URL, rest)])
-    parts: dict[Role, str] = {"credential": login, "name": host, "address": re.sub(_LOGIN_IN_URL, "", rest)}
-    return [(role, sources_of(piece(url, text))) for role, text in parts.items() if text.strip()]
-
-
-def _proxies(scope: Scope) -> list[str]:
-    variables = scope.environment().items()
-    return [value for name, value in variables if value and name.lower().endswith("_proxy") and name[:2] not in "noNO"]

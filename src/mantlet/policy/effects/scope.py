@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mantlet.policy.effects.data import Data
+from mantlet.policy.effects.data import UNSEEN
 from mantlet.policy.effects.model import NO_VARIABLES, Place
 from mantlet.policy.effects.paths import absolute
 
@@ -11,8 +11,8 @@ MOST_RIVALS = 4
 
 class Scope:
     __slots__ = (
-        "arrays", "carried", "cwd", "descriptors", "exported", "mounts", "place", "prefix", "rivals", "variables",
-        "wrappers",
+        "arrays", "carried", "cwd", "descriptors", "exported", "last", "mounts", "place", "prefix", "rivals",
+        "variables", "wrappers",
     )  # fmt: skip
 
     def __init__(self, cwd: str, place: Place = "local", wrappers: tuple[str, ...] = ()) -> None:
@@ -32,7 +32,9 @@ class Scope:
         """The files and sockets that `exec` opened, by number."""
         self.mounts: tuple[tuple[str, str], ...] = ()
         """A container's folders that are really the host's."""
-        self.carried = Data(None)
+        self.last = ""
+        """The last word of the command before, which is `$_`."""
+        self.carried = UNSEEN
         """What `$(…)` stands for in text that is parsed a second time."""
 
     def child(self, wrapper: str = "") -> "Scope":
@@ -45,6 +47,7 @@ class Scope:
         child.rivals = self.rivals
         child.descriptors = self.descriptors
         child.mounts = self.mounts
+        child.last = self.last
         child.carried = self.carried
         return child
 
@@ -63,6 +66,10 @@ class Scope:
     def add_rival(self, name: str, value: str) -> None:
         if (name, value) not in self.rivals:
             self.rivals = (*self.rivals[: MOST_RIVALS - 1], (name, value))
+
+    def proxies(self) -> list[str]:
+        settings = ((name.lower(), value) for name, value in self.environment().items())
+        return [value for name, value in settings if value and name.endswith("_proxy") and name != "no_proxy"]
 
     def environment(self) -> Mapping[str, str]:
         """The variables that the call itself hands to a program."""

@@ -66,8 +66,12 @@ def _shell(tool: _Tool) -> None:
     if len(command) > limits.COMMAND_CHARS:
         raise LimitError(f"it is longer than {limits.COMMAND_CHARS:,} characters")
     dialect = dialect_of(command) if tool.shape.dialect == "bash" else tool.shape.dialect
-    language = "shell" if dialect == "bash" else dialect
-    walker.show(walker.execute(Data(command), scope, tool.name, language))
+    if dialect == tool.shape.dialect:
+        walker.show(walker.execute(Data(command), scope, tool.name, "shell" if dialect == "bash" else dialect))
+    else:
+        from mantlet.policy import windows
+
+        walker.show(windows.walk_guessed(walker, dialect, command, scope))
     walker.walk_uncalled_functions()
 
 

@@ -19,6 +19,7 @@ from mantlet.policy.effects.data import (
     sources_of,
 )
 from mantlet.policy.effects.model import NO_VARIABLES, Effects, Run, Script
+from mantlet.policy.effects.parameters import lookup
 from mantlet.policy.effects.programs import HANDLERS, Call, canonical_name, run_file, run_unknown, split_global_options
 from mantlet.policy.effects.recorder import CHARACTERS_PER_STEP, Recorder
 from mantlet.policy.effects.scope import Scope
@@ -43,6 +44,10 @@ class Walker(Recorder):
         output = walk_script(self, script, scope, stdin)
         self._depth -= 1
         return output
+
+    def value_of(self, name: str, scope: Scope) -> str:
+        values = lookup(name, scope)
+        return self.inherited(name) if values is None else next(iter(values), "")
 
     def _descend(self) -> None:
         self._depth += 1
@@ -73,6 +78,7 @@ class Walker(Recorder):
             output = run_file(call, first)
         else:
             output = (handler or run_unknown)(call)
+        scope.last = words[-1]
         self._depth -= 1
         return output
 
@@ -91,7 +97,10 @@ class Walker(Recorder):
         if foreign := tuple(source for source in sources_of(word) if source.kind in _FOREIGN and is_known(word)):
             self.flow(foreign, "code", "sh", "sh")
         if "/" in word and paths.has_glob(word):
-            word = next(iter(paths.matches(paths.absolute(word, scope.cwd))), word)
+            found = paths.matches(paths.absolute(word, scope.cwd))
+            if len(found) != 1 and re.match(r"(/usr)?/[s?*]?[b?*]", word):
+                self.hide("dynamic", "a pattern stands for the name of its program", word)
+            word = next(iter(found), word)
         elif "/" in word and (self.links or self.files):
             word = self._original(self.locate(word, scope)) or word
         return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
@@ -209,13 +218,13 @@ class Walker(Recorder):
     def _run_out_of_sight(self, code: Data, program: str, everyday: set[str], subject: str) -> None:
         """Code that the call does not spell out. It passes only if it comes unchanged from an `everyday` source."""
         self.flow(code.sources, "code", program, program)
-        kinds = {source.kind for source in code.sources}
+        kinds = {source.kind for source in code.sources if source.kind != "setting"}
         if kinds.intersection(_FOREIGN):
             return  # Rules judge these by where they come from.
         for source in code.sources:
             if source.kind == "file":  # It may be a named pipe, which a socket feeds later in the same line.
                 self.readers[source.name] = lambda data: self._feed(data, program)
-        is_plain = not any(source.disguised_by for source in code.sources)
+        is_plain = not any(source.disguised_by or any(s.suspect for s in source.steps) for source in code.sources)
         if not (is_plain and kinds and kinds <= everyday and kinds != {"variable"}):
             self.hide("dynamic", "the command that it runs is built out of sight", subject)
 

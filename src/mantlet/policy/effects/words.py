@@ -107,20 +107,23 @@ class Expander:
         if part.prefix == "#":
             return ["0"]
         if part.prefix == "!":
-            name = parameters.value_of(name, self.scope)
+            name = self.walker.value_of(name, self.scope)
             if not name.isidentifier():
                 return [Traced(UNKNOWN, (Source("environment"),), known=False)]
         values = parameters.lookup(name, self.scope)
         if values and name not in ("@", "*") and subscript.isdecimal():
-            values = values[int(subscript[:9]) :][:1]
+            # An array that was filled by subscript may have gaps, so any of its values may be meant.
+            values = values[int(subscript[:9]) :][:1] or [
+                value for value in values if name in self.scope.arrays and sources_of(value)
+            ]
         if operator in ("-", ":-", "=", ":=") and not (values and values[0]):
             if "=" in operator:
                 self.scope.variables[name] = argument
-            return [argument] if values is not None else [_default_for(name, argument)]
+            return [argument] if values is not None else [_default_for(self.walker.inherited(name), argument)]
         if operator in ("+", ":+"):
             return [argument if values is None or any(values) else ""]
         if values is None:
-            values = [parameters.from_environment(name)]
+            values = [self.walker.inherited(name)]
         if operator.lstrip(":") in ("-", "=", "?") or not operator:
             return values
         if name in ("@", "*") and operator == ":" and argument.isdecimal():
@@ -128,9 +131,8 @@ class Expander:
         return [parameters.modify(value, operator, argument) for value in values]
 
 
-def _default_for(name: str, default: str) -> str:
+def _default_for(variable: str, default: str) -> str:
     """`${name:-default}` is judged as its default, but may still be the variable's secret."""
-    variable = parameters.from_environment(name)
     return Traced(default, sources_of(variable, default), is_known(default)) if default else variable
 
 

@@ -70,7 +70,8 @@ LANGUAGES = {
     "awk": Language(_HASH, (_DOUBLE,)),
     "hcl": Language(f"{_SLASHES}|{_HASH}", (_DOUBLE,)),
     "toml": Language(
-        _HASH, (Literal('"""', '"""', lines=True), Literal("'''", "'''", None, lines=True), _DOUBLE, Literal("'", "'", None))
+        _HASH,
+        (Literal('"""', '"""', lines=True), Literal("'''", "'''", None, lines=True), _DOUBLE, Literal("'", "'", None)),
     ),
     "sql": Language(_DASHES, (Literal(r"\b[Ee]'", "'"), Literal("'", "'", None, doubled="'", lines=True), _SQL_NAME)),
     "mysql": Language(_DASHES, (_SINGLE._replace(lines=True), _DOUBLE._replace(lines=True))),

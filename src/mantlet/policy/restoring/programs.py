@@ -12,10 +12,10 @@ from mantlet.shell.dialect import dialect_of
 
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "mksh"})
 _WRAPPERS = frozenset({
-    "sudo", "doas", "env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "ionice", "setsid", "stdbuf",
+    "sudo", "doas", "env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "ionice", "setsid",
     "xargs", "find", "busybox", "sshpass", "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc", "lxc",
     "chroot", "unshare", "nsenter", "uv", "poetry", "pipenv", "conda", "npx", "pnpm", "yarn", "bundle", "dotenv", "op",
-    "doppler", "direnv", "mise", "gosu", "wsl", "vagrant", "gcloud",
+    "doppler", "direnv", "mise", "gosu", "wsl", "vagrant", "gcloud", "stdbuf",
 })  # fmt: skip
 _SSH_VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
 _INLINE = {

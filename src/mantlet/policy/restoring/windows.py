@@ -102,9 +102,13 @@ def escape_cmd(source: str, holes: Holes) -> None:
         for word in words:
             for hole, start, end in holes.find(word):
                 is_quoted = word.count('"', 0, start) % 2 == 1
-                ends_quote = hole.text.endswith("\\") and not takes_line and (word[end : end + 1] == '"' or not is_quoted)
+                ends_quote = (
+                    hole.text.endswith("\\") and not takes_line and (word[end : end + 1] == '"' or not is_quoted)
+                )
                 if re.search(r'["\r\n]|%.*%|!.*!', hole.text) or ends_quote or ("%" in hole.text and "%" in source):
-                    raise hole.refusal("into a cmd command", "Use PowerShell, or put it into a file with the write tool.")
+                    raise hole.refusal(
+                        "into a cmd command", "Use PowerShell, or put it into a file with the write tool."
+                    )
                 if not is_quoted and takes_line and not command.piped:
                     hole.escape("^&|<>()", "^")
                 elif not is_quoted and re.search(r"[\s^&|<>(),;]", hole.text):

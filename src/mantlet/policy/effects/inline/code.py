@@ -17,11 +17,16 @@ _TOKENS = {
     "python": rf"""#[^\n]*|(?:\b[rbfuRBFU]{{1,2}})?(?:'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z)|{_QUOTED})""",
     "node": rf"(?<![\\:])//[^\n]*|/\*.*?(?:\*/|\Z)|{_QUOTED}|{_BACKTICKS}",
 }
-_OTHER_TOKENS = rf"(?<!\S)#[^\n]*|{_QUOTED}|{_BACKTICKS}|(?:\bq[qx]?|%[xqQ])(?:\([^()]*\)|\{{[^{{}}]*\}}|/[^/\n]*/)"
+_INTERPOLATING = r'''"(?:\\.|#\{[^{}\n]*+\}|[^"\\])*+"'''
+_QUOTE_OPERATOR = r"(?:\bq[qx]?|%[xqQ])(?:\([^()]*\)|\{[^{}]*\}|/[^/\n]*/)"
+_OTHER_TOKENS = rf"(?<!\S)#[^\n]*|{_INTERPOLATING}|{_QUOTED}|{_BACKTICKS}|{_QUOTE_OPERATOR}"
 _ASSIGNMENT = r"(?<![\w.$])(\$?\w++) *=(?![=~>]) *([^;\n]{1,300})"
-_HOME = r"(?:\w+\.)*(?:home|homedir)(?:\(\))?|(?:process\.)?env\.HOME|\$ENV\{HOME\}|require\(\x00\d+\x01\)\.homedir\(\)"
+_HOME = r"(?:\w+\.)*(?:home|homedir)(?:\(\))?|(?:process\.)?env\.HOME|\$ENV\{HOME\}|require\(\0\d+\x01\)\.homedir\(\)"
 _HERE = r"(?:\w+\.)*(?:getcwd|cwd|pwd)(?:\(\))?"
-_KEEPS_PATH = r"(?:[\w.]|\(\x00\d+\x01\))*?\b(expanduser|expand_path|Path|abspath|realpath|resolve|str|join|Request|URI|URL|parse)\((.*)\)"
+_KEEPS_PATH = (
+    r"(?:[\w.]|\(\x00\d+\x01\))*?\b"
+    r"(expanduser|expand_path|Path|abspath|realpath|resolve|str|join|Request|URI|URL|parse)\((.*)\)"
+)
 _VARIABLE_HOME = r"(?:\w+\.)*(?:environ|getenv|env|ENV|environ\.get)[\[({](\x00\d+\x01)[\])}]"
 
 
@@ -32,6 +37,8 @@ class Code:
         """The strings in backticks, where the language runs those."""
         self.interpolated: list[str] = []
         """The expressions inside strings."""
+        self._templates: dict[int, list[str]] = {}
+        """The strings that hold expressions, by number: text and expressions in turn."""
         self._text = text
         self._language = language
         self._assigned: dict[str, str] | None = None
@@ -53,6 +60,7 @@ class Code:
             slot = r"\{([^{}]*)\}" if self._language == "python" else r"[$#]\{([^{}]*)\}"
             self.interpolated += re.findall(slot, inner)
             parts = re.split(slot, inner)
+            self._templates[len(self.strings)] = [piece(value, part) for part in parts]
             value = join([_unseen() if index % 2 else piece(value, part) for index, part in enumerate(parts)], "")
         if (quoted[0] == "`" and self._language != "node") or "x" in prefix:
             self.commands.append(value)
@@ -72,6 +80,9 @@ class Code:
         """The text that an expression gives, with what is out of sight marked as such."""
         expression = re.sub(r"^(?:\w+ *=(?!=)|new ) *", "", expression.strip())
         if found := re.fullmatch(LITERAL, expression):
+            parts = self._templates.get(int(found[1])) if hops else None
+            if parts and len(parts) <= 16:
+                return join([self.value(part, hops - 1) if at % 2 else part for at, part in enumerate(parts)], "")
             return self.strings[int(found[1])]
         if hops == 0:
             return _unseen()

@@ -11,13 +11,17 @@ from mantlet.policy.effects.hosts import hosts_of_url, is_loopback, is_url
 from mantlet.policy.effects.inline import vocabulary
 from mantlet.policy.effects.inline.code import LITERAL, Code, split
 from mantlet.policy.effects.model import Contact, Script, Source
+from mantlet.policy.effects.paths import is_env_file
 from mantlet.policy.effects.scope import Scope
 
 if TYPE_CHECKING:
     from mantlet.policy.effects.walker import Walker
 
 CALL_STEPS = 20
-_PATH_METHOD = r"(\bPath\([^()\n]{1,200}\)|\([^()\n]{0,80}\(\)[^()\n]{0,200}\)|(?<![\w.])\w+)(?:\.expanduser\(\))?\.(read_text|read_bytes|write_text|write_bytes|unlink)\("
+_PATH_METHOD = (
+    r"(\bPath\([^()\n]{1,200}\)|\([^()\n]{0,80}\(\)[^()\n]{0,200}\)|(?<![\w.])\w+)"
+    r"(?:\.expanduser\(\))?\.(read_text|read_bytes|write_text|write_bytes|unlink)\("
+)
 _WRITING_MODE = r"[wax][bt+]{0,2}|r\+b?|>>?(?::.*)?"
 
 
@@ -51,7 +55,7 @@ class _Reading:
         arrived = self._use_network()
         self._evaluate(arrived)
         held = self._held
-        if held and re.search(vocabulary.DISGUISES, re.sub(vocabulary.SHORT_PREFIX, "", self._signs)):
+        if held and re.search(vocabulary.DISGUISES, re.sub(vocabulary.HARMLESS_SLICE, "", self._signs)):
             held = disguise(held, self._program)
         for path, replaces in self._written:
             self._walker.write(path, self._scope, self._program, Data(None, (*held, *arrived)), replaces)
@@ -124,8 +128,9 @@ class _Reading:
         path = piece(path, path.lstrip("<> "))
         if path and mode:
             self._written.append((path, mode[0] == "w" or mode == ">"))
-        elif path:
-            self._hold(self._walker.read(path, self._scope, self._program, recursive="tree" in name).sources)
+        elif not mode:
+            for each in [path] if path else filter(is_env_file, self._code.strings):
+                self._hold(self._walker.read(each, self._scope, self._program, recursive="tree" in name).sources)
         if ("copy" in name or name == "cpSync") and arguments[1:] and (target := self._path(arguments[1])):
             self._written.append((target, True))
 

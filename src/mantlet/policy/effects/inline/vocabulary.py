@@ -91,7 +91,12 @@ DISGUISES = (
     r"|codecs\.encode|compress|translate|swapcase|upper|lower|to(?:Upper|Lower)Case|upcase|downcase|uc|lc|unpack"
     r"|str_rot13|slice|substr|substring|chars|each_char|str_split|wrap|tr)\b|\.join\((?:open|os\.|sys\.|[a-z]\w*\))"
     r"|\blist\((?:open|os\.)|\bfor \w+ in (?:os\.(?:environ\[|getenv)|open\([^)]*\)\.read\(\)(?!\.))|\*os\.env"
+    r"|\.hex\(|hexlify|bin2hex|\.toString\(<hex>|Buffer\.from\([^()]*\)(?!\.to)|\by/|\.bytes\b"
     r"|\[\.\.\.|\.split\(<>\)|\bsplit *\(?//|\bs/\(?\.|\.replace(?:All)?\(<\w?>"
 )
-SHORT_PREFIX = r"\[0?:[0-4]\]|\b(?:slice|substr|substring)\(0, *[0-4]\)"
-SETS_ADDRESS = r"(?:url|uri|endpoint|host|dsn|_base|server|prox\w+) *[=:] *|(?:connect|engine|client|from_url|pool)\( *"
+HARMLESS_SLICE = r"(?:\[0?:|\b(?:slice|substr|substring)\(0, *)(?:[0-4]|[2-9]\d\d|\d{4,})[])]"
+"""It shows next to nothing, or only keeps the output short."""
+SETS_ADDRESS = (
+    r"(?:url|uri|endpoint|host|dsn|_base|server|prox\w+) *[=:] *|proxies *= *\{\x00\d+\x01: *"
+    r"|(?:connect|engine|client|from_url|pool|read_\w+|download\w*|load\w*)\( *|request\(\x00\d+\x01, *"
+)

@@ -17,7 +17,6 @@ from mantlet.policy.effects.data import (
 )
 from mantlet.policy.effects.model import Source
 from mantlet.policy.effects.options import Options
-from mantlet.policy.effects.parameters import value_of
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
 from mantlet.policy.effects.programs.interpreters import run_script
 
@@ -25,7 +24,8 @@ from mantlet.policy.effects.programs.interpreters import run_script
 def _change_folder(call: Call) -> Data:
     operands = Options(call.args).operands
     if call.program == "popd" or operands[:1] == ["-"]:
-        operands = [value_of("OLDPWD", call.scope)]
+        operands = [call.walker.value_of("OLDPWD", call.scope)]
+    call.walker.show_in_error(join(operands))
     call.scope.change_folder(operands[0] if operands else "~")
     return NOTHING
 
@@ -35,12 +35,13 @@ def _declare(call: Call) -> Data:
     if not options.operands:
         return environment(call)
     if options.has("-p"):
-        return as_data(join([value_of(name, call.scope) for name in options.operands]))
+        return as_data(join([call.walker.value_of(name, call.scope) for name in options.operands]))
     for word in options.operands:
         name, equals, value = word.partition("=")
         if equals:
-            value = piece(word, value)
-            earlier = [value_of(name[:-1], call.scope)] if name.endswith("+") else []
+            is_reference = options.has("-n") and call.program != "export"
+            value = call.walker.value_of(value, call.scope) if is_reference else piece(word, value)
+            earlier = [call.walker.value_of(name[:-1], call.scope)] if name.endswith("+") else []
             call.scope.variables[name.rstrip("+")] = join([*earlier, value], "")
         elif not is_known(word):  # `export $(cat .env | xargs)`
             call.walker.env_files += [source.name for source in sources_of(word) if source.kind == "file"]
@@ -52,14 +53,16 @@ def _declare(call: Call) -> Data:
 def environment(call: Call) -> Data:
     """A dump of every variable, those that the call has set or loaded included."""
     own = sources_of(*call.scope.variables.values(), *call.scope.prefix.values())
-    return Data(None, (*call.walker.whole_environment(), *own))
+    return Data(None, (*call.walker.whole_environment(), *own), lined=not own)
 
 
 def _printenv(call: Call) -> Data:
     wanted = Options(call.args).operands
     if not wanted:
         return environment(call)
-    return as_data(join([call.scope.prefix.get(name) or value_of(name, call.scope) for name in wanted], "\n"))
+    return as_data(
+        join([call.scope.prefix.get(name) or call.walker.value_of(name, call.scope) for name in wanted], "\n")
+    )
 
 
 def _set(call: Call) -> Data:
@@ -122,7 +125,7 @@ def _trap(call: Call) -> Data:
 
 
 def _print_folder(call: Call) -> Data:
-    return as_data(value_of("PWD", call.scope))
+    return as_data(call.walker.value_of("PWD", call.scope))
 
 
 def _path_part(call: Call) -> Data:
@@ -163,7 +166,12 @@ def _silent(call: Call) -> Data:
 
 
 def _about_machine(call: Call) -> Data:
-    return call.output()
+    return call.output(sources_of(*call.args))
+
+
+def _processes(call: Call) -> Data:
+    shows_variables = any(re.fullmatch(r"[auxw]*e[auxw]*|-[a-z]*E[a-z]*", word) for word in call.args)
+    return call.output(environment(call).sources if shows_variables else ())
 
 
 HANDLERS: dict[str, Handler] = by_name(
@@ -183,11 +191,12 @@ HANDLERS: dict[str, Handler] = by_name(
         "dirname basename realpath readlink": _path_part,
         "mktemp": _make_temporary,
         "which": _which,
+        "ps": _processes,
         "ls tree exa eza": _list_names,
-        ": true false test [ exit return break continue wait sleep shopt umask ulimit hash let getopts unalias": _silent,
-        "chmod chown chgrp chattr setfacl kill pkill killall disown clear sync": _silent,
+        ": true false test [ exit return break continue wait sleep shopt umask ulimit hash let getopts": _silent,
+        "chmod chown chgrp chattr setfacl kill pkill killall disown clear sync unalias": _silent,
         # They take the names of private files without showing what those hold.
-        """stat file du df type whereis lsattr getfacl namei lsof date whoami id uname hostname nproc ps pgrep man help
+        """stat file du df type whereis lsattr getfacl namei lsof date whoami id uname hostname nproc pgrep man help
         ssh-add ssh-keygen keychain mantlet""": _about_machine,
     }
 )

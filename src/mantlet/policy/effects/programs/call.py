@@ -75,6 +75,7 @@ class Call:
         """Send a message or a file to the program's own service, which the call need not name."""
         self.walker.effects.contacts.append(Contact(service, self.program, "", True, self.scope.place, implied=True))
         self.walker.flow(sources, "network", service, self.program, "body")
+        self.walker.send_by_proxy(self.scope.proxies(), sources, self.program)
 
     def publish(self) -> None:
         self.upload("a package registry", ())

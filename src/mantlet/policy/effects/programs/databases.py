@@ -40,9 +40,12 @@ class Client(NamedTuple):
                 *(call.read(word).sources for word in options.values(self.files)),
             )
         )
+        # With several addresses, the password in one may be shown to another.
+        apart = {*statements, *addresses[: len(set(addresses)) == 1]}
         logins = sources_of(
-            *(word for word in words if word not in statements and word not in addresses), *own.values()
+            *(word for word in call.args if not any(each in word for each in apart if sources_of(each)))
         )
+        logins = merge((logins, sources_of(*own.values())))
         for address in dict.fromkeys(addresses):
             if address[:1] != "/":
                 call.contact(

@@ -3,27 +3,26 @@
 import re
 from collections.abc import Sequence
 
-from mantlet.policy.effects.data import NOTHING, Data, join, merge, piece, sources_of
-from mantlet.policy.effects.model import Script
+from mantlet.policy.effects.data import NOTHING, Data, Sources, disguise, join, merge, piece, sources_of, traced
+from mantlet.policy.effects.model import Script, Source, Step
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.patches import apply_patch
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
-from mantlet.policy.effects.programs.filters import changed, picked
+from mantlet.policy.effects.programs.filters import filtered, picked
+from mantlet.policy.effects.sed import commands_of
 
 _PRINTS_LINES = re.compile(r"(?:\d+(?:,[\d$]+)?[pdq];? ?)+")
-_ADDRESS = r"(?:(?:[\d$,~+! ]|/(?:\\.|[^/\\\n])*+/I?)*+)"
-_SED_COMMAND = (
-    rf"[\s;{{}}]*+({_ADDRESS})(?:s([^\w\s\\])((?:\\.|(?!\2).)*+)\2((?:\\.|(?!\2).)*+)\2(\w*+)"
-    r"|([aicrRwWey])((?:\\\n|[^\n])*+)|[^\n])"
-)
 _OUTSIDE_SECRETS = r"[^=]*=.*|.*[A-Z]{2}_[A-Z]{2}.*|\^?(?:export|#.*|\\[rnst]|\[\[:space:\]\]|[\s\"'*+^$\[\]\\])*"
 _AWK_CHANGES = r"""\b(?:substr|split|g?sub|gensub|toupper|tolower)\b|%[.\d]*[cx]|%\.\d|FS *= *(?:""|"\w")"""
 _STRING = r'"((?:\\.|[^"\\])*+)"'
 
 
-def edit_in_place(call: Call, files: Sequence[str], script: str) -> None:
+def edit_in_place(call: Call, files: Sequence[str], script: str, step: Step | None = None) -> None:
     for word in files:
-        call.write(word, Data(None, sources_of(script)), replaces=False)
+        sources = sources_of(script)
+        if step:
+            sources += (Source("file", call.walker.locate(word, call.scope), steps=(step,)),)
+        call.write(word, Data(None, sources), replaces=False)
 
 
 def _sed(call: Call) -> Data:
@@ -34,38 +33,38 @@ def _sed(call: Call) -> Data:
         scripts, files = files[:1], files[1:]
     script = join(scripts, "\n")
     in_place = options.has("-i --in-place")
-    if in_place:
-        edit_in_place(call, files, script)
     data = NOTHING if in_place else call.read_all(files)
-    if _PRINTS_LINES.fullmatch(script):
+    if not in_place and _PRINTS_LINES.fullmatch(script):
         return picked(data)
-    data = _after_sed(call, script, data)
-    if in_place and data.sources:
-        for word in files:  # `r file` puts that file's text into them.
-            call.write(word, data, replaces=False)
-    return NOTHING if in_place else Data(data.text, merge((data.sources, sources_of(script))))
+    flags = "E" * options.has("-E -r --regexp-extended") + "n" * options.has("-n --quiet --silent")
+    suspect, inserted = _follow_sed(call, script, data)
+    is_by_line = bool(scripts) and not options.has("-z --null-data")
+    step = Step("sed", "sed", (flags, script if is_by_line else "l"), suspect or not scripts)
+    if in_place:
+        edit_in_place(call, files, traced(script, merge((sources_of(script), inserted))), step if suspect else None)
+        return NOTHING
+    printed = filtered(data, step)
+    added = merge((inserted, sources_of(script)))
+    return Data(None, merge((printed.sources, added))) if added else printed
 
 
-def _after_sed(call: Call, script: str, data: Data) -> Data:
-    for count, command in enumerate(re.finditer(_SED_COMMAND, script[:20_000], re.DOTALL)):
-        address, delimiter, pattern, replacement, flags, letter, rest = command.groups("")
-        if delimiter:
-            if "e" in flags:
-                call.shell(piece(script, replacement))
-            if (pattern.endswith("=.*") or pattern.endswith("=.*$")) and not re.search(r"&|\\[1-9]", replacement):
-                data = call.output() if pattern.startswith(("=", "(", "\\(")) and not address else data
-            elif not re.fullmatch(_OUTSIDE_SECRETS, pattern[:200]) or re.search(r"\\[UL2-9]", replacement):
-                data = changed(data, "sed")
-        elif letter == "y":
-            data = changed(data, "sed")
-        elif letter == "e" and rest[:1] == " ":
-            call.shell(piece(script, rest))
-        elif letter in ("w", "W") and rest[:1] == " ":
-            call.write(rest.strip(), data)
-        elif letter in ("r", "R") and rest[:1] == " ":
-            data = Data(None, merge((data.sources, call.read(rest.strip()).sources)))
+def _follow_sed(call: Call, script: str, data: Data) -> tuple[bool, Sources]:
+    """Whether the script may change a secret, and the files whose text it puts in."""
+    suspect, inserted = False, NOTHING.sources
+    for count, command in enumerate(commands_of(script)):
+        letter, text = command.letter, command.text
+        if letter == "s":
+            is_outside = re.fullmatch(_OUTSIDE_SECRETS, command.pattern[:200])
+            suspect |= not is_outside or re.search(r"\\[UL2-9]", text) is not None
+        suspect |= letter in "yl"
+        if "e" in command.flags or (letter == "e" and text[:1] == " "):
+            call.shell(piece(script, text))
+        elif letter in "wW" and text[:1] == " ":
+            call.write(text.strip(), Data(None, disguise(data.sources, "sed") if suspect else data.sources))
+        elif letter in "rR" and text[:1] == " ":
+            inserted = merge((inserted, call.read(text.strip()).sources))
         call.walker.spend(count % 16 == 0)
-    return Data(None, data.sources or call.output().sources) if data != NOTHING else data
+    return suspect, inserted
 
 
 def _awk(call: Call) -> Data:
@@ -76,15 +75,17 @@ def _awk(call: Call) -> Data:
     if "inplace" in options.values("-i"):
         edit_in_place(call, files, join([code, *options.values("-v")]))
         return NOTHING
-    sources = merge((call.read_all(files).sources, sources_of(code, *options.values("-v"))))
-    for found in re.finditer(r'ENVIRON(?:\["(\w+)"\])?', code):
-        sources += call.walker.variable(found[1], call.scope) if found[1] else call.walker.whole_environment()
     separator = options.value("-F")
-    if separator == "=" and not re.search(r"\$(?!1\b)|print *[;}]", code) and "print" in code:
-        sources = ()
-    data = Data(None, sources or call.output().sources)
-    if separator == "" or (separator or "").isalnum() or re.search(_AWK_CHANGES, code):
-        data = changed(data, "awk")
+    suspect = (separator is not None and (separator.isalnum() or separator in "_-")) or bool(
+        re.search(_AWK_CHANGES, code)
+    )
+    words = (" " if separator is None else separator, "?" if options.has("-v -f") else code)
+    data = filtered(call.read_all(files), Step("awk", "awk", words, suspect))
+    given = sources_of(code, *options.values("-v"))
+    for found in re.finditer(r'ENVIRON(?:\["(\w+)"\])?', code):
+        given += call.walker.variable(found[1], call.scope) if found[1] else call.walker.whole_environment()
+    if given:
+        data = Data(None, merge((data.sources, disguise(given, "awk") if suspect else given)))
     if '"' in code:
         _awk_reaches_out(call, code, data)
     return data

@@ -2,6 +2,7 @@
 
 import binascii
 from contextlib import suppress
+from itertools import pairwise
 
 from mantlet.policy.effects import paths
 from mantlet.policy.effects.data import NOTHING, Data, Sources, disguise, is_known, merge
@@ -72,7 +73,7 @@ def _cipher(call: Call) -> Data:
 
 def _openssl(call: Call) -> Data:
     args = call.args
-    value = dict(zip(args, args[1:], strict=False)).get
+    value = dict(pairwise(args)).get
     command = args[0] if args else ""
     if command == "s_client":
         address = value("-connect") or value("-host") or args[-1]

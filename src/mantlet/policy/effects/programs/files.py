@@ -73,6 +73,11 @@ def _make_folder(call: Call) -> Data:
     return NOTHING
 
 
+def _make_pipe(call: Call) -> Data:
+    call.walker.pipes.update(call.walker.locate(word, call.scope) for word in Options(call.args, "-m").operands)
+    return NOTHING
+
+
 def _touch(call: Call) -> Data:
     for word in Options(call.args, "-d -t -r --date --reference").operands:
         call.walker.touch("write", word, call.scope, call.program)
@@ -105,6 +110,7 @@ HANDLERS: dict[str, Handler] = by_name(
         "cp mv install ditto": _copy,
         "ln": _link,
         "mkdir": _make_folder,
+        "mkfifo mknod": _make_pipe,
         "touch": _touch,
         "truncate": _truncate,
         "dd": _dd,

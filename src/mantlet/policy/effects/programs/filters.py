@@ -4,9 +4,20 @@ import re
 from typing import NamedTuple
 
 from mantlet.policy.effects import paths
-from mantlet.policy.effects.data import NOTHING, Data, as_word, disguise, is_known, join, merge, piece, sources_of
-from mantlet.policy.effects.model import Source
-from mantlet.policy.effects.options import Options
+from mantlet.policy.effects.data import (
+    NOTHING,
+    Data,
+    as_word,
+    disguise,
+    is_known,
+    join,
+    merge,
+    piece,
+    sources_of,
+    through,
+)
+from mantlet.policy.effects.model import Source, Step
+from mantlet.policy.effects.options import Options, names
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
 
 LONGER_THAN_A_LINE = 120
@@ -20,11 +31,14 @@ class Filter(NamedTuple):
     output: str = ""
     """The options that name a file to write to."""
     disguises: bool = False
+    keeps_lines: bool = False
 
     def __call__(self, call: Call) -> Data:
         options = Options(call.args, f"{self.valued} {self.output}")
         data = call.read_all(options.operands)
-        return call.emit(options.value(self.output), changed(data, call.program) if self.disguises else picked(data))
+        if self.disguises:
+            data = changed(data, call.program)
+        return call.emit(options.value(self.output), picked(data if self.keeps_lines else Data(*data[:2])))
 
 
 def picked(data: Data) -> Data:
@@ -34,12 +48,18 @@ def picked(data: Data) -> Data:
     return data if data.text is None or data.text.count("\n") <= 1 else Data(None, data.sources or _TEXT)
 
 
+def filtered(data: Data, step: Step) -> Data:
+    return through(data, step) if data.sources else Data(None, _TEXT)
+
+
 def changed(data: Data, program: str) -> Data:
     return Data(None, disguise(data.sources, program))
 
 
 def _cat(call: Call) -> Data:
-    return call.read_all(Options(call.args).operands)
+    options = Options(call.args)
+    data = call.read_all(options.operands)
+    return Data(*data[:2]) if options.given else data
 
 
 def _tee(call: Call) -> Data:
@@ -66,18 +86,24 @@ def _cut_at(data: Data, count: str, program: str) -> Data:
 def _cut(call: Call) -> Data:
     options = Options(call.args, "-d -f -c -b --delimiter --fields --characters --bytes --output-delimiter")
     data = call.read_all(options.operands)
-    if columns := options.value("-c -b --characters --bytes"):
-        return _cut_at(data, columns.removeprefix("1").removeprefix("-") if "-" in columns[:2] else "0", "cut")
-    delimiter = options.value("-d --delimiter") or "\t"
-    if delimiter == "=" and options.value("-f --fields") == "1":
-        return Data(None, _TEXT)
-    return changed(data, "cut") if delimiter.isalnum() or delimiter in "_-" else Data(None, data.sources or _TEXT)
+    columns = options.value("-c -b --characters --bytes")
+    delimiter = "" if columns else options.value("-d --delimiter") or "\t"
+    if options.has("--complement --output-delimiter -z"):
+        return changed(data, "cut")
+    if columns and (kept := re.fullmatch(r"1?-(\d{1,9})", columns)) and int(kept[1]) >= LONGER_THAN_A_LINE:
+        return picked(data)
+    suspect = not delimiter.strip("_-") or delimiter.isalnum()
+    return filtered(data, Step("cut", "cut", (delimiter, columns or options.value("-f --fields") or ""), suspect))
 
 
 def _translate(call: Call) -> Data:
     options = Options(call.args)
     if re.fullmatch(_SEPARATORS, "".join(options.operands[:1])[:100]) and not options.has("-c -C"):
-        return Data(None, call.stdin.sources or _TEXT) if "/**/" not in (call.stdin.text or "") else call.stdin
+        if paths.BELOW in (call.stdin.text or ""):
+            return call.stdin
+        if options.has("-d") and options.operands and re.fullmatch(r"(?:\\r|[\"' ])+", options.operands[0]):
+            return filtered(call.stdin, Step("tr", "without", (options.operands[0],)))
+        return Data(None, call.stdin.sources or _TEXT)
     data = changed(call.stdin, "tr")
     return Data(None, (*data.sources, Source("decoded", "tr"))) if _is_literal(call.stdin) else data
 
@@ -107,21 +133,30 @@ def _grep(call: Call) -> Data:
         call.read_all(files, recursive)
         found = [f"{word}{paths.BELOW}?" if recursive else word for word in files]
         return Data(join(found, "\n"), _TEXT) if options.has("-l --files") and found else call.output()
-    data = picked(call.read_all(files, recursive))
-    if not data.sources:
-        return data
-    pattern = "|".join(patterns)
-    sources = data.sources
+    data = call.read_all(files, recursive)
+    if not data.sources or paths.BELOW in (data.text or ""):
+        return picked(data)
     if recursive and any(name[:2] == "*." and "env" not in name for name in options.values("--include -g --glob")):
-        sources = _TEXT
-    elif not options.has("-v --invert-match -A -B -C -z") and is_known(join(patterns)):
-        sources = tuple(source if source.matching else source._replace(matching=pattern) for source in sources)
-    if options.has("-o --only-matching" if is_grep else "-o --only-matching -r --replace"):
-        if re.fullmatch(r"\^(?:\[\^=\]|\[A-Z[\w-]*\]|\\w)\\?[*+]=?", pattern):
-            return Data(None, _TEXT)  # Only the names of the variables.
-        if not pattern.endswith((".*", ".+", "]*", "]+", "\\S+")) or not re.search(r"=|\w{3}", pattern):
-            sources = disguise(sources, f"{call.program} -o")
-    return Data(data.text, sources)
+        return Data(None, _TEXT)
+    text = picked(data).text
+    for step in _grep_steps(call.program, options, patterns, names_files=recursive or len(files) > 1):
+        data, text = through(data, step), None if step.alters else text
+    return data._replace(text=text)
+
+
+def _grep_steps(program: str, options: Options, patterns: list[str], *, names_files: bool) -> list[Step]:
+    given = {name for name, _ in options.given}
+    flags = _GREP_DIALECTS.get(program, "P") + "".join(_GREP_FLAGS.get(name, "") for name in given)
+    words = (flags, *patterns)
+    shows_more = not patterns or any(name[1:].isdigit() or name in names(_GREP_WIDENS) for name in given)
+    steps = [] if shows_more else [Step(program, "pick", words)]
+    if "o" in flags or (options.has("-r --replace") and not program.endswith("grep")):
+        keeps_rest = re.search(r"(?:=|\w{3}).*(?:[.\]][*+]|\\S\+)$", "|".join(patterns)[:200])
+        steps.append(
+            Step(f"{program} -o", "extract", (flags, *patterns) if "o" in flags else ("P", "."), not keeps_rest)
+        )
+    prefix = "file:" * (names_files and "h" not in flags) + "1:" * ("n" in flags)
+    return [*steps, Step(program, "within", (prefix + "\0", "\0"))] if prefix else steps
 
 
 def _query(call: Call) -> Data:
@@ -174,6 +209,12 @@ def _compare(call: Call) -> Data:
 _TEXT = (Source("output", "text"),)
 _GREP_OPTIONS = """-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context --context
     --include --exclude --exclude-dir"""
+_GREP_DIALECTS = {"grep": "", "zgrep": "", "egrep": "E", "fgrep": "F"}
+_GREP_FLAGS = {f"-{letter}": letter for letter in "EFPivwxonh"} | {
+    "--extended-regexp": "E", "--fixed-strings": "F", "--perl-regexp": "P", "--ignore-case": "i", "-S": "i",
+    "--smart-case": "i", "--invert-match": "v", "--only-matching": "o", "--line-number": "n", "--no-filename": "h",
+}  # fmt: skip
+_GREP_WIDENS = "-A -B -C -z -f -U --after-context --before-context --context --null-data --file --passthru --multiline"
 _RIPGREP_OPTIONS = f"""{_GREP_OPTIONS} -g --glob --iglob -t --type -T --type-not -r --replace -j -M -E --max-depth
     --max-columns --color --sort --ignore -G --pre"""
 
@@ -190,9 +231,10 @@ HANDLERS: dict[str, Handler] = by_name(
         "envsubst": _substitute_variables,
         "wc md5sum md5 sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum cmp": _summarise,
         "diff sdiff diff3 colordiff comm": _compare,
-        "sort shuf": Filter("-k -t -S -T", "-o --output"),
+        "sort shuf": Filter("-k -t -S -T", "-o --output", keeps_lines=True),
+        "less more most tac": Filter(keeps_lines=True),
         "nl": Filter("-b -v -w -s -n -i"),
-        "less more most bat batcat tac uniq strings column paste join expand unexpand pv pr look lolcat": Filter(
+        "bat batcat uniq strings column paste join expand unexpand pv pr look lolcat": Filter(
             "--language --line-range"
         ),
         "fold fmt od hexdump hd figlet banner colrm rot13 caesar morse": Filter(

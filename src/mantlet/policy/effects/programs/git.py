@@ -41,6 +41,8 @@ def _apply_setting(call: Call, name: str, value: str) -> None:
         call.scope.prefix = {**call.scope.prefix, "all_proxy": value}
     elif name.lower().endswith("insteadof"):
         _reach(call, piece(join([*call.options, *call.args]), name[4:].rpartition(".")[0]), NOTHING)
+    elif name.lower().endswith(".extraheader") and "://" in name:
+        call.contact(name[5:].rpartition(".")[0], NOTHING, sources_of(value))
     elif name.lower().endswith((".url", ".pushurl")):
         _reach(call, value, NOTHING)
 

@@ -24,7 +24,7 @@ class Interpreter(NamedTuple):
     def __call__(self, call: Call) -> Data:
         args = call.args
         if self.language == "perl":  # `-i.bak` and `-MPOSIX` carry a value that is no run of options.
-            args = [re.sub(r"^(-[a-df-hj-z0-9]*[iMmIFx]).+", r"\1", word, count=1) for word in args]
+            args = [found[0] if (found := re.match(r"-[a-df-hj-z0-9]*?[iMmIFx]", word)) else word for word in args]
         options = Options(args, f"{self.inline} {self.valued}", in_front=True, last="-c -m")
         operands = options.operands
         if self.language == "python" and (module := options.value("-m")):
@@ -124,7 +124,13 @@ def _windows_shell(call: Call) -> Data:
 
 _ENDINGS = {
     **dict.fromkeys(("js", "mjs", "cjs", "ts", "mts"), "node"),
-    **{"py": "python", "pl": "perl", "rb": "ruby", "php": "php", "ps1": "powershell", "bat": "cmd", "cmd": "cmd"},
+    "py": "python",
+    "pl": "perl",
+    "rb": "ruby",
+    "php": "php",
+    "ps1": "powershell",
+    "bat": "cmd",
+    "cmd": "cmd",
 }
 NODE = Interpreter("node", "-e --eval -p --print", "-r --require --import --loader --env-file --input-type -C")
 HANDLERS: dict[str, Handler] = by_name(

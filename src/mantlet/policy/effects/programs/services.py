@@ -11,6 +11,7 @@ from mantlet.policy.effects.programs.containers import HANDLERS as CONTAINERS
 from mantlet.policy.effects.programs.encoding import pack
 from mantlet.policy.effects.programs.files import place
 from mantlet.policy.effects.programs.unknown import is_login, reach_named_hosts, run_unknown, with_options
+from mantlet.policy.effects.remotes import remote_urls
 
 _FORGE = """-b --body -t --title -n --notes -m --message -d --desc --description -c --comment -f --raw-field -F --field
     --body-file --notes-file --input -H --header -X --method -R --repo --hostname -h -q --jq --json -B --base -l --label
@@ -38,14 +39,23 @@ def _forge(call: Call) -> Data:
     if (group, verb) in (("gist", "create"), ("snippet", "create"), ("release", "create"), ("release", "upload")):
         files += [piece(word, word.partition("#")[0]) for word in rest[group == "release" :] if word]
     sent = merge((sent, *(call.read(word).sources for word in files)))
-    if group == "auth" or (group == "secret" and not repository):  # Both keep the value in a secret store.
+    if group == "auth" or (group == "secret" and _is_own(call, repository)):  # Both keep the value in a secret store.
         logins, sent = merge((logins, sent)), ()
     writes = verb in names(_FORGE_WRITES) or options.has("-f -F --field --raw-field --input -X --method")
     if named:
         call.contact(named, Data(None, sent) if sent or writes else NOTHING, logins)
-    elif sent or writes:
-        call.upload("gitlab.com" if call.program == "glab" else "github.com", sent)
+    else:
+        call.walker.send_by_proxy(call.scope.proxies(), logins, call.program)
+        if sent or writes:
+            call.upload("gitlab.com" if call.program == "glab" else "github.com", sent)
     return call.output()
+
+
+def _is_own(call: Call, repository: str) -> bool:
+    if not repository:
+        return True
+    addresses = (url for urls in remote_urls(call.scope.cwd).values() for url in urls)
+    return any(url.removesuffix(".git").endswith((f"/{repository}", f":{repository}")) for url in addresses)
 
 
 def _cloud(call: Call) -> Data:

@@ -21,7 +21,8 @@ _VALUED_GLOBALS = {
     "helm": "-n --namespace --kube-context --kubeconfig --kube-apiserver --kube-token --registry-config",
     "aws": """--profile --region --endpoint-url --output --query --color --ca-bundle --cli-read-timeout
         --cli-connect-timeout --cli-binary-format""",
-    "gcloud": "--project --account --configuration --format --verbosity --impersonate-service-account --billing-project",
+    "gcloud": """--project --account --configuration --format --verbosity --impersonate-service-account
+        --billing-project""",
     "gsutil": "-o -h -u -i",
     "az": "--subscription -o --output --query",
     "terraform tofu terragrunt": "--terragrunt-working-dir --working-dir",

@@ -4,20 +4,30 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mantlet.policy.effects.data import NOTHING, Data, Sources, Traced, merge, piece, sources_of
+from mantlet.policy.effects import paths
+from mantlet.policy.effects.data import NOTHING, UNKNOWN, Data, Sources, Traced, merge, piece, sources_of
 from mantlet.policy.effects.hosts import is_url
+from mantlet.policy.effects.model import Source
 from mantlet.policy.effects.options import names
 from mantlet.policy.effects.programs.call import Call
 
+MOST_HOSTS = 32
 HOST_OPTIONS = """--host --hostname --server --address --addr --endpoint --endpoint-url --url --uri --api-url --base-url
     --api-base --api-host --registry --remote --broker --brokers --bootstrap-server --proxy --target-host"""
 _LOGIN_OPTION = r"(?i)-.*(?:token|key|secret|pass|pwd|auth|cred|user|login|header|bearer|dsn|cookie).*|-[pPuUHkta]"
 _HOST_VARIABLE = r"(?i).*(?:URL|URI|HOST|HOSTNAME|ENDPOINT|SERVER|_BASE|ADDR|ADDRESS|REGISTRY|PROXY)"
 _DOTTED_HOST = r"(?:[\w.-]+@)?(?:[A-Za-z0-9-]+\.)+[A-Za-z0-9-]+(?::\d+)?"
 _BARE_HOST = (
-    r"(?:[\w.-]+@)?(?:(?:[A-Za-z0-9-]+\.)+(?:com|net|org|io|dev|xyz|ru|cn|co|info|biz|top|cloud|example|invalid)"
+    r"(?:(?:[A-Za-z0-9-]+\.)+(?:com|net|org|io|dev|xyz|ru|cn|co|info|biz|top|cloud|app|ai|me|site|online|example"
+    r"|invalid|(?!(?:py|rb|rs|js|ts|go|ex|exs|sh|md|feature)\b)[a-z]{2,}(?=:\d+$))"
     r"|\d+\.\d+\.\d+\.\d+)(?::\d+)?(?:[/:].*)?"
 )
+_API_ADDRESS = r"(\w+?)_(?:BASE_URL|API_BASE|API_URL|API_HOST|ENDPOINT|ENDPOINT_URL)"
+_PRIVATE_FILE = r"(?i).*(?:secret|credential|token|password).*|.*\.(?:pem|key|p12)"
+_SETTINGS_OPTION = r"(?i)-.*(?:env|conf|key|cert|cred|ident|token|pass|secret|auth).*|-[ce]"
+_INSTALLERS = {"pip": "PIP_", "pip3": "PIP_", "uv": "UV_", "go": "GO", "cargo": "CARGO_", "gem": "GEM_"}
+_INSTALLERS |= dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "NPM_")
+"""Their operands are packages, to whose hosts they send only variables of their own."""
 _NOT_NETWORK = ("file:", "sqlite", "unix:", "jdbc:sqlite", "jdbc:h2")
 
 
@@ -28,12 +38,12 @@ class Word(NamedTuple):
 
 
 def run_unknown(call: Call) -> Data:
-    args = call.args
+    args = [*call.options, *call.args]
     handed = call.stdin.sources
     for index, word in enumerate(args):
         if _names_private_file(word) and not (index and args[index - 1].startswith("--")):
             handed += call.read(word).sources
-    if handed or call.scope.prefix or call.scope.exported or Traced in map(type, args) or "://" in "".join(args):
+    if handed or call.scope.prefix or call.scope.exported or Traced in map(type, args) or "//" in "".join(args):
         reach_named_hosts(call, handed)
         handed = merge((handed, sources_of(*args)))
     return call.output(handed)
@@ -47,18 +57,43 @@ def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST
     others = [word for word in words if word.value not in addresses]
     logins = sources_of(*(word.value for word in others if is_login(word)))
     body = merge((handed, sources_of(*(word.value for word in others if not is_login(word)))))
-    if body or logins or call.variables():
+    installs = call.program == "go" or names("install i add").intersection(call.args[:2])
+    installer = _INSTALLERS.get(call.program) if installs and "run" not in call.args[:1] else None
+    if (body or logins or call.variables()) and not installer:
         addresses += [word.value for word in others if re.fullmatch(_BARE_HOST, word.value[:300]) and not word.option]
+    addresses += [piece(text, host) for text in call.args for host in re.findall(r"^(?:--)?//([^/]+)/\S*:_", text)]
     settings = {name: value for name, value in variables.items() if _is_host_setting(name, value)}
     keys = {name: value for name, value in variables.items() if name not in settings}
-    for address in addresses[:32]:
-        call.contact(address, Data(None, body) if body else NOTHING, merge((logins, sources_of(*keys.values()))))
+    if addresses:
+        body = merge((body, *(call.read(name).sources for name in _private_files(others))))
+    given = sources_of(*(value for name, value in keys.items() if name.upper().startswith(installer or "")))
+    for address in addresses[:MOST_HOSTS]:
+        call.contact(address, Data(None, body) if body else NOTHING, merge((logins, given)))
+    if addresses[MOST_HOSTS:]:
+        call.contact(UNKNOWN, Data(None, merge((body, logins, given, sources_of(*addresses[MOST_HOSTS:])))))
     for name, address in settings.items():
         # An application has many settings, and `OPENAI_BASE_URL` only redirects the keys that share its name.
         related = [value for key, value in keys.items() if _redirects(name, key)]
+        if not related and (family := re.fullmatch(_API_ADDRESS, name[:100])):
+            related = [Traced("", (Source("variable", f"{family[1]}_*"),))]
         if related or logins or isinstance(address, Traced):
             call.contact(address, NOTHING, merge((logins, sources_of(*related))))
     return bool(addresses or settings)
+
+
+def _private_files(words: list[Word]) -> Iterator[str]:
+    """The files with telling names that a program is given to work on, and not to take its settings from."""
+    for option, value in words:
+        name = value.rpartition("@")[2]
+        is_private = paths.is_env_file(name) or (
+            "." in name and re.fullmatch(_PRIVATE_FILE, name[-60:].rpartition("/")[2])
+        )
+        if (
+            is_private
+            and not re.fullmatch(_SETTINGS_OPTION, option[:60])
+            and not re.search(r"\.(?:py|[jt]s|go|rb)$", name)
+        ):
+            yield name
 
 
 def with_options(args: Sequence[str]) -> Iterator[Word]:
@@ -98,9 +133,14 @@ def _is_host_setting(name: str, value: str) -> bool:
 
 
 def _redirects(setting: str, key: str) -> bool:
-    family = setting.upper().partition("_")[0]
+    family = _family(setting)
     general = family in ("API", "BASE", "URL", "HOST", "ENDPOINT", "SERVER", "TARGET") or "PROXY" in setting.upper()
-    return general or key.upper()[:2] == family[:2] or "_" not in key or key.upper().startswith("API_")
+    return general or "_" not in key or _family(key) in (_family(setting), "API")
+
+
+def _family(name: str) -> str:
+    family = name.upper().partition("_")[0]
+    return "DB" if family in ("DATABASE", "POSTGRES", "MYSQL") or family.startswith("PG") else family
 
 
 def _names_private_file(word: str) -> bool:

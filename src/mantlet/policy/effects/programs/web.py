@@ -4,6 +4,8 @@ import re
 import shlex
 from contextlib import suppress
 
+from mantlet.policy.effects.addresses import LOGIN_FIELD
+from mantlet.policy.effects.braces import expand_braces
 from mantlet.policy.effects.data import (
     NOTHING,
     Data,
@@ -48,13 +50,17 @@ def _curl(call: Call) -> Data:
         options.given += _configured(config)
         unseen += config.sources if config.text is None else ()
     parts = [as_data(value) for value in options.values(_CURL_TEXT) if sources_of(value) or not options.has("-A -e")]
-    parts += [_with_file(call, value, r"[\w.-]*@(.+)") for value in options.values(_CURL_BODY)]
+    fields = options.values(_CURL_BODY)
+    # With -G the fields become the query, where a key may log in.
+    in_query = [value for value in fields if options.has("-G --get") and re.fullmatch(rf"{LOGIN_FIELD}[^&]*", value)]
+    parts += [_with_file(call, value, r"[\w.-]*@(.+)") for value in fields if value not in in_query]
     parts += [_with_file(call, value, r'[^=]*=[@<]"?([^;"]+).*') for value in options.values("-F --form")]
-    parts += [call.read("-" if word == "." else word) for word in options.values("-T --upload-file")]
+    uploads = [piece(word, name) for word in options.values("-T --upload-file") for name in expand_braces(word)]
+    parts += [call.read("-" if word == "." else word) for word in uploads]
     parts += [_curl_variable(call, value) for value in options.values("--variable")]
     parts += [as_data(method) for method in options.values("-X --request") if method.upper() not in ("GET", "HEAD")]
     headers = [as_word(_with_file(call, value, "@(.+)")) for value in options.values("-H --header --expand-header")]
-    logins = [*options.values(_CURL_LOGIN), as_word(Data(None, unseen))]
+    logins = [*options.values(_CURL_LOGIN), *in_query, as_word(Data(None, unseen))]
     urls = options.operands + options.values("--url --expand-url")
     if options.has("--unix-socket --abstract-unix-socket"):
         urls = [piece(url, "http://localhost" + split_url(url)[2]) for url in urls]

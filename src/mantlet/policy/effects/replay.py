@@ -1,0 +1,188 @@
+"""What the simple uses of grep, sed, cut, awk and tr make of a line.
+
+`grep KEY .env | cut -d= -f2` takes one secret and leaves the rest, and only the file's lines can tell which. So the
+walk notes each filter as a step, and the steps are replayed here once a secret is at stake.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from mantlet.policy.effects.model import Step
+from mantlet.policy.effects.sed import commands_of
+
+if TYPE_CHECKING:
+    import regex
+
+_SECONDS = 0.05
+_MOST_CHARACTERS = 20_000
+_BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^]])*+\]"
+_AWK_ITEM = r'\$(\d\d?|NF)|"([^"\\]*)"|(,)|length\(\$\d\d?\)|\s+'
+_AWK = (
+    r'\s*(?:(?:\$(?P<field>\d) *(?:== *"(?P<equal>[^"\\]*)"|~ *))?(?:/(?P<pattern>(?:\\.|[^/\\])++)/)?)\s*'
+    rf"(?:\{{\s*print(?P<items>(?:{_AWK_ITEM})*+)(?:;\s*exit)?[;\s]*\}}\s*)?"
+)
+
+Filter = Callable[[str], list[str]]
+
+
+class UnreplayableError(Exception):
+    """The step does more than is known here."""
+
+
+def replay(lines: Sequence[str], step: Step, twins: Sequence[str] = ()) -> tuple[list[str], list[str]]:
+    """What is left of the lines, and of their twins, which are picked whenever the lines are."""
+    if sum(map(len, lines)) > _MOST_CHARACTERS:
+        raise UnreplayableError
+    try:
+        apply = _filter(step)
+        results = [apply(line) for line in lines]
+        if step.kind == "pick" and len(twins) == len(lines):
+            twins_left = [twin for twin, kept in zip(twins, results, strict=True) if kept]
+        else:
+            twins_left = [result for twin in twins for result in apply(twin)]
+    except (TimeoutError, IndexError):  # A replacement may name a group that its pattern lacks.
+        raise UnreplayableError from None
+    return [line for result in results for line in result], twins_left
+
+
+@lru_cache(maxsize=64)
+def _filter(step: Step) -> Filter:
+    return _FILTERS[step.kind](*step.words)
+
+
+def _compile(pattern: str, flags: str) -> "regex.Pattern[str]":
+    """`flags` are grep's letters."""
+    import regex
+
+    if "F" in flags:
+        pattern = re.escape(pattern)
+    elif "P" not in flags:
+        pattern = re.sub(rf"{_BRACKETS}|\\.|[(){{}}|+?]", partial(_from_posix, basic="E" not in flags), pattern)
+    pattern = f"^(?:{pattern})$" if "x" in flags else rf"(?<!\w)(?:{pattern})(?!\w)" if "w" in flags else pattern
+    if len(pattern) > 1000 or re.search(r"\d{4},?\}", pattern) or pattern.count("{") > 3:
+        raise UnreplayableError  # Counted repeats are unrolled when they are compiled.
+    try:
+        return regex.compile(pattern, regex.IGNORECASE if "i" in flags else 0)
+    except (regex.error, RecursionError):
+        raise UnreplayableError from None
+
+
+def _from_posix(found: re.Match[str], basic: bool) -> str:
+    text = found[0]
+    if text[0] == "[":
+        return re.sub(r"\\(?![nrt])", r"\\\\", text)
+    if text in ("\\<", "\\>"):
+        return r"\b"
+    if basic and text[-1] in "(){}|+?":
+        return text[1:] or "\\" + text
+    return text
+
+
+def _pick(flags: str, *patterns: str) -> Filter:
+    compiled = [_compile(line, flags) for pattern in patterns for line in pattern.split("\n")]
+    return lambda line: [line] * (any(each.search(line, timeout=_SECONDS) for each in compiled) != ("v" in flags))
+
+
+def _extract(flags: str, *patterns: str) -> Filter:
+    compiled = [_compile(pattern, flags) for pattern in patterns]
+    return lambda line: [found[0] for each in compiled for found in each.finditer(line, timeout=_SECONDS) if found[0]]
+
+
+def _within(text: str, mark: str) -> Filter:
+    return lambda line: text.replace(mark, line).splitlines()
+
+
+def _assigned(name: str) -> Filter:
+    assignment = re.compile(rf"""\s*(?:export\s+)?{re.escape(name)}\s*=\s*["']?(.*?)["']?\s*""")
+    return lambda line: [found[1]] if (found := assignment.fullmatch(line)) else []
+
+
+def _without(characters: str) -> Filter:
+    table = str.maketrans("", "", characters.replace("\\r", "\r"))
+    return lambda line: [line.translate(table)]
+
+
+def _cut(delimiter: str, listed: str) -> Filter:
+    """Without a delimiter, the list counts characters."""
+    if not re.fullmatch(r"(?:\d{0,6}-?\d{0,6}(?:,|\Z)){1,20}", listed):
+        raise UnreplayableError
+    ranges = [(part.partition("-")[0], part.rpartition("-")[2]) for part in listed.split(",")]
+    bounds = [(int(first or 1), int(last or _MOST_CHARACTERS)) for first, last in ranges]
+
+    def apply(line: str) -> list[str]:
+        if delimiter not in line:
+            return [line]
+        parts = enumerate(line.split(delimiter) if delimiter else line, 1)
+        return [delimiter.join(part for at, part in parts if any(first <= at <= last for first, last in bounds))]
+
+    return apply
+
+
+def _awk(separator: str, code: str) -> Filter:
+    program = re.fullmatch(_AWK, code[:1000])
+    if not program or len(separator) != 1:
+        raise UnreplayableError
+    pattern = _compile(program["pattern"] or "", "E")
+
+    def apply(line: str) -> list[str]:
+        fields = [line, *line.split(separator.strip() or None)]
+
+        def field(number: str) -> str:
+            return fields[-1] if number == "NF" else "".join(fields[int(number) :][:1])
+
+        subject = field(program["field"] or "0")
+        if program["equal"] not in (None, subject) or not pattern.search(subject, timeout=_SECONDS):
+            return []
+        items = re.findall(_AWK_ITEM, (program["items"] or "").strip() or "$0")
+        return ["".join(field(number) if number else text + " " * len(comma) for number, text, comma in items)]
+
+    return apply
+
+
+def _sed(flags: str, script: str) -> Filter:
+    commands = []
+    for command in commands_of(script):
+        address = re.fullmatch(r" *(?:/(.*)/)? *(!?) *", command.address)
+        if not address or command.letter not in "spd" or command.flags.strip("gpI") or "{" in command.opening:
+            raise UnreplayableError
+        pattern = _compile(command.pattern, flags + "i" * ("I" in command.flags))
+        template = re.sub(r"&|\\(.)", _in_template, command.text)
+        commands.append((command, _compile(address[1] or "", flags), bool(address[2]), pattern, template))
+
+    def apply(line: str) -> list[str]:
+        printed = []
+        for command, address, negated, pattern, template in commands:
+            if bool(address.search(line, timeout=_SECONDS)) == negated:
+                continue
+            if command.letter == "d":
+                return printed
+            count = 1
+            if command.letter == "s":
+                line, count = pattern.subn(template, line, int("g" not in command.flags), timeout=_SECONDS)
+            if len(line) > _MOST_CHARACTERS:
+                raise UnreplayableError
+            printed += line.split("\n") * bool(count and "p" in command.letter + command.flags)
+        return printed if "n" in flags else printed + line.split("\n")
+
+    return apply
+
+
+def _in_template(found: re.Match[str]) -> str:
+    escaped = found[1] or "0"
+    if escaped.isalpha() and escaped not in "nt":
+        raise UnreplayableError
+    return rf"\g<{escaped}>" if escaped in "0123456789" else found[0] if escaped in "nt\\" else escaped
+
+
+_FILTERS: dict[str, Callable[..., Filter]] = {
+    "pick": _pick,
+    "extract": _extract,
+    "within": _within,
+    "assigned": _assigned,
+    "without": _without,
+    "cut": _cut,
+    "awk": _awk,
+    "sed": _sed,
+}
