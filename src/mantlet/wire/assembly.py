@@ -1,8 +1,9 @@
 """From masked pieces to a request's bytes: all that depends on the order of the conversation."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from mantlet.errors import MantletError
@@ -52,23 +53,27 @@ def _with_note(conversation: list[Piece], note: str, is_owed: bool) -> list[Piec
     return conversation
 
 
-def _with_valid_reasoning(layout: Layout, session: "Session", preamble: str, messages: list[Piece]) -> Iterator[bytes]:
+def _with_valid_reasoning(layout: Layout, session: "Session", preamble: str, messages: list[Piece]) -> Iterable[bytes]:
     # The items of one reply were signed together, after the same request.
-    turns: list[list[Piece]] = []
-    for from_model, run in groupby(messages, lambda piece: piece.from_model):
-        together = list(run)
-        turns += [together] if from_model else [[piece] for piece in together]
-    history = [
-        ("".join([piece.marks for piece in turn]), [each for piece in turn for each in piece.signatures])
-        for turn in turns
-    ]
-    outdated = session.outdated_reasoning([(preamble, []), *history])
-    for turn in turns:
-        follows_dropped = False
-        for piece in turn:
-            dropped = outdated.intersection(piece.signatures)
-            if not dropped and not follows_dropped:
-                yield piece.json
-            elif rest := layout.without(json.loads(piece.json), dropped, follows_dropped):
-                yield to_bytes(rest)
-            follows_dropped = follows_dropped or bool(dropped)
+    runs = [list(run) for _, run in groupby(messages, attrgetter("from_model"))]
+    history: list[tuple[str, Sequence[str]]] = [(preamble, ())]
+    for run in runs:
+        first = len(history)
+        for piece in run:
+            if piece.marks or piece.signatures:
+                marks, signatures = history.pop() if piece.from_model and len(history) > first else ("", ())
+                history.append((marks + piece.marks, [*signatures, *piece.signatures]))
+    if outdated := session.outdated_reasoning(history):
+        return [message for run in runs for message in _without(layout, run, outdated)]
+    return map(attrgetter("json"), messages)
+
+
+def _without(layout: Layout, run: list[Piece], outdated: set[str]) -> Iterator[bytes]:
+    follows_dropped = False
+    for piece in run:
+        dropped = outdated.intersection(piece.signatures)
+        if not dropped and not follows_dropped:
+            yield piece.json
+        elif rest := layout.without(json.loads(piece.json), dropped, follows_dropped):
+            yield to_bytes(rest)
+        follows_dropped = piece.from_model and (follows_dropped or bool(dropped))
