@@ -1,7 +1,8 @@
 """The engine that the plugin starts: one JSON line in, one out, in order.
 
 The first line says who is asking and gets no answer. Each later one names an operation. A reply holds a `result`, a
-`refusal` or an `error`, with `notices` for the user and lines for OpenCode's `log`.
+`refusal` or an `error`, with `notices` for the user and lines for OpenCode's `log`. Before a reply, the line
+`compiling` asks for patience: rules that are not cached yet take seconds.
 """
 
 import json
@@ -13,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from mantlet import cache
 from mantlet.errors import MantletError
 from mantlet.guard import Guard
 from mantlet.opencode import calls, replies
@@ -35,7 +37,6 @@ class Engine:
         self._told: set[str] = set()
         streams = ReplyStreams()
         self._operations: dict[str, Callable[[Exchange], object]] = {
-            "start": lambda _: None,
             "mask": Masking(self._scans).mask,
             "check": calls.check,
             "answer": calls.answer,
@@ -127,11 +128,16 @@ def _append_to_log(lines: list[str]) -> None:
 def main() -> None:
     requests, output = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # A library that prints must not get between the replies.
+
+    def send(line: str) -> None:
+        output.write(f"{line}\n".encode())
+        output.flush()
+
+    cache.before_building.append(lambda: send("compiling"))
     engine = Engine(json.loads(requests.readline() or "{}"))
     with suppress(BrokenPipeError, KeyboardInterrupt):
         for line in requests:
-            output.write(json.dumps(engine.answer(json.loads(line)), separators=(",", ":")).encode() + b"\n")
-            output.flush()
+            send(json.dumps(engine.answer(json.loads(line)), separators=(",", ":")))
     engine.close()
 
 
