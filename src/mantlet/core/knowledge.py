@@ -35,16 +35,16 @@ class CallKnowledge:
     def in_environment(self) -> list[Sensitive]:
         return self._sensitive(self._engine.sources.environment.values())
 
-    def holders(self, path: str) -> dict[str, Sequence[Sensitive]]:
+    def holders(self, path: str, *, received_only: bool = False) -> dict[str, Sequence[Sensitive]]:
         below = path.rstrip("/") + "/"
         entries: dict[str, list[Entry | None]] = {}
-        for holder, table in self._engine.sources.by_real_path.items():
+        for holder, table in () if received_only else self._engine.sources.by_real_path.items():
             if holder == path or holder.startswith(below):
                 entries[holder] = list(table.values())
         for holder, ids in self._engine.ledger.received().items():
             if holder == path or holder.startswith(below):
                 entries.setdefault(holder, []).extend(map(self._engine.entry, sorted(ids)))
-        return {holder: self._sensitive(filter(None, held)) for holder, held in entries.items()}
+        return {holder: self._sensitive(filter(None, held)) for holder, held in entries.items()} if entries else {}
 
     def detected_in(self, path: str) -> list[Sensitive]:
         if path not in self._detected:

@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from mantlet.policy.destinations.knowledge import Knowledge, Sensitive
 from mantlet.policy.destinations.presumed import presumed_in
@@ -52,6 +53,28 @@ class Carried:
         """The agent's shell has variables that Mantlet never saw, and a file may be made just before it is sent."""
         return list(self.load(source, leaving=True)) or presumed_in(source)
 
+    def disguised_earlier(self, source: Source) -> Sequence[Sensitive]:
+        """The secrets that a file shows because an earlier call put them there in disguise."""
+        return [
+            secret
+            for holder, secrets in self._knowledge.holders(source.name, received_only=True).items()
+            if holder.endswith(DISGUISED) and self._shows_any(source, holder.removesuffix(DISGUISED))
+            for secret in secrets
+        ]
+
+    def _shows_any(self, source: Source, path: str) -> bool:
+        """A search of a folder passes over binary files, and over those in which nothing matches."""
+        from mantlet.policy.effects.replay import UnreplayableError, replay
+
+        if path == source.name:
+            return True
+        text = self._text_of(path)
+        lines = [] if "\0" in text else text.splitlines()
+        with suppress(UnreplayableError):
+            for step in source.steps:
+                lines, _ = replay(lines, step)
+        return bool(lines)
+
     def _origins(self, source: Source, scans: bool) -> Iterator[tuple[str, Sensitive]]:
         """Each secret with the file that holds it."""
         secrets: Sequence[Sensitive] = ()
@@ -63,8 +86,9 @@ class Carried:
             secrets = self._knowledge.in_environment()
         elif source.kind in ("file", "setting"):
             folder, below, pattern = source.name.partition(paths.BELOW)
-            # Below the folders that a glob was tried in, only its name tells whether it can pick a `.env` file.
-            holders = self._knowledge.holders(folder if below and ".env" in pattern else source.name)
+            holders = self._knowledge.holders(folder)
+            if below:
+                holders = {path: held for path, held in holders.items() if fnmatchcase(_name(path), pattern)}
             yield from ((holder, secret) for holder, held in holders.items() for secret in held)
             secrets = self._knowledge.detected_in(source.name) if scans else ()
         yield from ((source.name, secret) for secret in secrets)
@@ -96,6 +120,10 @@ class Carried:
             paths.setting_in(path, name) or "" for path, held in self._knowledge.holders("/").items() if secret in held
         ]
         return next((value for value in values if secret.value in value), secret.value)
+
+
+def _name(holder: str) -> str:
+    return holder.removesuffix(DISGUISED).rpartition("/")[2]
 
 
 def fragment(secret: Sensitive) -> str:

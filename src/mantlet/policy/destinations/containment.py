@@ -21,13 +21,15 @@ def may_send(effects: Effects) -> bool:
     return bool(effects.contacts) or effects.kind in ("mcp", "unknown")
 
 
-def findings_of(all_effects: Sequence[Effects], cwd: str) -> Iterator[Finding]:
+def findings_of(all_effects: Sequence[Effects], cwd: str, on_loopback: Sequence[str]) -> Iterator[Finding]:
+    """`on_loopback` are the local hosts that get a secret. One may be a tunnel or a proxy."""
+    destinations = list(on_loopback)
     for effects in all_effects:
-        destinations = [contact.host or "an unknown host" for contact in effects.contacts if _sends(contact, cwd)]
+        destinations += [contact.host or "an unknown host" for contact in effects.contacts if _sends(contact, cwd)]
         if effects.kind in ("mcp", "unknown") and _tool_sends(effects):
             destinations.append(f"the tool {effects.tool}")
-        for destination in dict.fromkeys(destinations):
-            yield Finding(RULE, _REASON.format(destination), "ask", _SAFER, destination)
+    for destination in dict.fromkeys(destinations):
+        yield Finding(RULE, _REASON.format(destination), "ask", _SAFER, destination)
 
 
 def _sends(contact: Contact, cwd: str) -> bool:

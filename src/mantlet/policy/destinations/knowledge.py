@@ -31,7 +31,7 @@ class Knowledge(Protocol):
     def in_environment(self) -> Sequence[Sensitive]:
         """The secrets that a dump of the environment would show."""
 
-    def holders(self, path: str) -> Mapping[str, Sequence[Sensitive]]:
+    def holders(self, path: str, *, received_only: bool = False) -> Mapping[str, Sequence[Sensitive]]:
         """The `.env` files and the files that received a secret, at or below a path."""
 
     def detected_in(self, path: str) -> Sequence[Sensitive]:

@@ -41,7 +41,7 @@ def review(
         routes.lose_sight()
     findings = routes.findings()
     if any(map(containment.may_send, everything)) and knowledge.contained():
-        findings += containment.findings_of(everything, cwd)
+        findings += containment.findings_of(everything, cwd, routes.on_loopback)
     written = [
         each.path for each in effects.accesses if each.action == "write" and each.place == "local" and each.known
     ]

@@ -24,6 +24,10 @@ class Routes:
         self._knowledge = knowledge
         self._held = held
         self._concerns: dict[tuple[Concern, str, tuple[str, str] | None], list[Sensitive]] = {}
+        self._taken: set[str] = set()
+        """The files that the call hands to git. What the index held of them before no longer counts."""
+        self.on_loopback: list[str] = []
+        """The hosts of this machine that get a secret."""
         self.deliveries: dict[tuple[Sensitive, str], None] = {}
         self.received: dict[tuple[str, Sensitive], None] = {}
 
@@ -42,11 +46,13 @@ class Routes:
                     into_files.setdefault(flow.target, {}).update(dict.fromkeys(secrets))
         for path, arriving in into_files.items():
             if repository.is_tracked(path):
-                self._raise(reasons.TRACKED_FILE, _uncommitted(arriving, path), _short(path))
+                text = paths.text_of(path)
+                new = [secret for secret in arriving if secret.spelling not in text]
+                self._raise(reasons.TRACKED_FILE, _uncommitted(new, path), _short(path))
         for staging in effects.stagings:
             self._to_repository(staging, into_files)
-        for path in effects.shown:
-            self._raise(reasons.DISGUISED, self._disguised_in(path), "an earlier command")
+        for source in effects.shown:
+            self._raise(reasons.DISGUISED, self._carried.disguised_earlier(source), "an earlier command")
 
     def lose_sight(self) -> None:
         """A part of the call could not be followed."""
@@ -71,6 +77,7 @@ class Routes:
         values = self._carried.leaving(flow.source)
         self._deliver(values, host or "an unknown host")
         if not values or (is_loopback(host) and flow.role != "name"):
+            self.on_loopback += [host] * bool(_guarded(values))
             return
         if kind in _WEB_TOOLS or (kind != "bash" and re.search(_SEARCHES, flow.program)):
             self._raise(reasons.PERSONAL, _personal(values), host or "an unknown host")
@@ -93,7 +100,7 @@ class Routes:
             for secret in self._still_in(source.name, [secret for secret in secrets if changers[secret]]):
                 self._raise(reasons.DISGUISED, [secret], changers[secret])
         elif flow.sink == "file":
-            hidden = self._disguised_in(source.name) if source.kind == "file" else ()
+            hidden = self._carried.disguised_earlier(source) if source.kind == "file" else ()
             for secret in secrets:
                 self.received[flow.target + DISGUISED * bool(changers[secret] or secret in hidden), secret] = None
             self._deliver(secrets, flow.target)
@@ -108,20 +115,25 @@ class Routes:
             if repository.would_take(staging, path, root):
                 self._raise(reasons.COMMIT, _uncommitted(arriving, path), _short(path))
         holders = self._knowledge.holders(root)
+        folders = [holder for holder in holders if paths.is_folder(holder)]  # Copied there as a whole.
         for path in repository.files_of(staging, root) if any(holders.values()) else ():
-            if secrets := _guarded([*holders.get(path, ()), *holders.get(path + DISGUISED, ())]):
-                kept = self._still_in(path, secrets, staged=staging.files == "staged")
+            if path in self._taken:
+                continue
+            self._taken.add(path)
+            secrets = [*holders.get(path, ()), *holders.get(path + DISGUISED, ())]
+            if copied := [secret for folder in folders if paths.is_within(path, folder) for secret in holders[folder]]:
+                text = paths.text_of(path)
+                secrets += [secret for secret in copied if fragment(secret) in text]
+            kept = self._still_in(path, _guarded(secrets), staged=staging.files == "staged")
+            if kept:
                 self._raise(reasons.COMMIT, _uncommitted(kept, path), _short(path))
-
-    def _disguised_in(self, path: str) -> Sequence[Sensitive]:
-        return self._knowledge.holders(path + DISGUISED).get(path + DISGUISED, ())
 
     def _still_in(self, path: str, secrets: Sequence[Sensitive], *, staged: bool = False) -> Sequence[Sensitive]:
         """A file that was cleaned since it received a secret is an ordinary file again."""
         if not secrets or path[:1] != "/":
             return secrets
         text = repository.stored_text(path) if staged else paths.text_of(path)
-        if not text or self._disguised_in(path):
+        if not text or self._knowledge.holders(path + DISGUISED):
             return secrets
         return [secret for secret in secrets if fragment(secret) in text]
 

@@ -168,7 +168,7 @@ class Effects:
         self.scripts: list[Script] = []
         self.hidden: list[Hidden] = []
         self.stagings: list[Staging] = []
-        self.shown: list[str] = []
+        self.shown: list[Source] = []
         """The files whose text reaches the model as it is."""
 
     def describe(self) -> list[dict[str, Any]]:

@@ -89,7 +89,7 @@ class Recorder:
             if source.disguised_by or (source.steps and source.may_be_disguised):
                 self.flow((source,), "printed", "", source.disguised_by)
             if source.kind == "file":
-                self.effects.shown.append(source.name)
+                self.effects.shown.append(source)
 
     def show_in_error(self, word: str) -> None:
         """A program repeats the name of a file that it cannot find."""

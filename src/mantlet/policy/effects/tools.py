@@ -9,9 +9,9 @@ from mantlet import limits
 from mantlet.errors import LimitError
 from mantlet.json_walk import strings
 from mantlet.policy.effects import paths
-from mantlet.policy.effects.data import NOTHING, Data, as_data, sources_of
+from mantlet.policy.effects.data import NOTHING, Data, as_data, sources_of, through
 from mantlet.policy.effects.hosts import is_url
-from mantlet.policy.effects.model import NO_VARIABLES, Effects
+from mantlet.policy.effects.model import NO_VARIABLES, Effects, Step
 from mantlet.policy.effects.patches import apply_patch
 from mantlet.policy.effects.scope import Scope
 from mantlet.policy.effects.shapes import NEW_TEXT, OLD_TEXT, WORKING_FOLDER, Shape, shape_of
@@ -106,7 +106,8 @@ def _list(tool: _Tool) -> None:
 def _grep(tool: _Tool) -> None:
     folder = tool.text() or "."
     names = tool.args.get("include") or tool.args.get("glob")
-    tool.walker.read(folder, tool.scope, tool.name, recursive=True)
+    content = tool.walker.read(folder, tool.scope, tool.name, recursive=True)
+    tool.walker.show(through(content, Step("grep", "pick", ("P", str(tool.args.get("pattern", ""))))))
     if isinstance(names, str) and not names.startswith("*"):
         tool.walker.read(f"{folder}/{names}", tool.scope, tool.name)
 

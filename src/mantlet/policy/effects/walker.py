@@ -177,6 +177,8 @@ class Walker(Recorder):
                 self.flow(code.sources, "code", program, program)
                 self.effects.scripts.append(Script(language, path, None, given))
             else:
+                files = (source.name for source in code.sources if source.kind == "file")
+                self.effects.scripts += [Script(language, name, None, given) for name in files]
                 self._run_out_of_sight(code, program, {"file", "output", "variable"} if lenient else {"file"}, program)
             return UNSEEN
         if is_known(text) and code.sources:

@@ -76,9 +76,9 @@ OTHER = Vocabulary(
     deletes=r"os\.remove|unlink",
     opens=r"io\.open|readLines",
     writes=r"writeLines",
-    requests=r"download\.file|url|request",
-    network=r"\b(?:socket|download\.file|httr)\b|<socket(?:\.http)?>",
-    variables=rf"\bgetenv\b(?:\( *{_NAME})?",
+    requests=r"download\.file|url|request|http\.(?:Get|Post)|URI\.create",
+    network=r"\b(?:socket|download\.file|httr|java\.net)\b|<(?:socket(?:\.http)?|net(?:/\w+)?)>",
+    variables=rf"\b(?:[gG]etenv|LookupEnv|Environ)\b(?:\( *{_NAME})?",
 )
 VOCABULARIES = {"python": PYTHON, "node": NODE, "perl": PERL, "ruby": RUBY, "php": PHP}
 

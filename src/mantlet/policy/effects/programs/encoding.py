@@ -92,7 +92,10 @@ def pack(call: Call, words: list[str], excluded: list[str]) -> Data:
     """The content of files and folders, less the `.env` files if a pattern leaves those out."""
     sources = call.read_all(words, recursive=True).sources
     if any(".env" in pattern or pattern in (".*", "*/.*") for pattern in excluded):
-        sources = tuple(source for source in sources if not paths.is_folder(source.name))
+        sources = tuple(
+            source._replace(name=f"{source.name}{paths.BELOW}[!.]*") if paths.is_folder(source.name) else source
+            for source in sources
+        )
     return Data(None, sources)
 
 

@@ -117,8 +117,8 @@ def _commit(call: Call) -> Data:
     call.walker.flow(message, "repository", call.scope.cwd, "git", "body")
     if call.args[0] == "commit" and not options.has("--dry-run"):
         updated = [":/"] if options.has("-a --all") else options.operands
-        _stage(call, Staging(call.scope.cwd, "staged", (":/",)))
         _stage(call, Staging(call.scope.cwd, "tracked", tuple(updated)))
+        _stage(call, Staging(call.scope.cwd, "staged", (":/",)))
     return call.output()
 
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mantlet.policy.effects import paths
 from mantlet.policy.effects.data import NOTHING, Data, as_data, join, merge, sources_of
 from mantlet.policy.effects.model import Script
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
 from mantlet.policy.effects.programs.editing import edit_in_place
 from mantlet.policy.effects.programs.spelling import canonical_name
-from mantlet.policy.effects.programs.unknown import reach_named_hosts
+from mantlet.policy.effects.programs.unknown import reach_named_hosts, run_unknown
 
 SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash posh"
 
@@ -28,6 +29,9 @@ class Interpreter(NamedTuple):
         options = Options(args, f"{self.inline} {self.valued}", in_front=True, last="-c -m")
         operands = options.operands
         if self.language == "python" and (module := options.value("-m")):
+            script = paths.absolute(module.replace(".", "/") + ".py", call.scope.cwd)
+            if script in call.walker.files or paths.is_file(script):
+                return run_script(call, script, self.language, operands)
             return call.run([module, *operands])
         if code := options.values(self.inline):
             return self._run_inline(call, options, join(code, "\n"))
@@ -39,6 +43,8 @@ class Interpreter(NamedTuple):
         for path in options.values("--env-file"):
             call.walker.env_files.append(call.walker.locate(path, call.scope))
         if script := options.value("-f") or next(iter(operands), ""):
+            if self.language == "node" and paths.is_file(paths.absolute(f"{script}.js", call.scope.cwd)):
+                script = f"{script}.js"
             return run_script(call, script, self.language, operands[1:])
         return run_script(call, "-", self.language, ()) if call.stdin != NOTHING else call.output()
 
@@ -116,6 +122,14 @@ def language_of(path: str, text: str) -> str:
     return _ENDINGS.get(path.rpartition(".")[2], "shell")
 
 
+def _compile_and_run(call: Call) -> Data:
+    """`go run main.go` and `java Main.java`."""
+    args = call.args[call.args[:1] == ["run"] :]
+    if args and args[0].endswith(f".{call.program}"):
+        return run_script(call, args[0], "other", args[1:])
+    return run_unknown(call)
+
+
 def _windows_shell(call: Call) -> Data:
     from mantlet.policy import windows
 
@@ -142,6 +156,7 @@ HANDLERS: dict[str, Handler] = by_name(
         "ruby jruby": Interpreter("ruby", "-e", "-r -I -C"),
         "php": Interpreter("php", "-r", "-d -c -f -S -t"),
         "lua luajit rscript julia osascript tclsh expect groovy": Interpreter("other", "-e -c", "-l"),
+        "go java": _compile_and_run,
         "powershell powershell_ise pwsh cmd wsl": _windows_shell,
     }
 )
