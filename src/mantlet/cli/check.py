@@ -9,10 +9,11 @@ from typing import Any
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import json_option, print_json, printable, styled_decision
+from mantlet.cli.output import json_option, print_json, styled_decision
 from mantlet.errors import MantletError
 from mantlet.files import decode
 from mantlet.findings import Finding
+from mantlet.printable import printable
 
 _STATUS = {"allow": 0, "deny": 1, "ask": 3}
 _FAILURES = ("mantlet.error", "policy.error")

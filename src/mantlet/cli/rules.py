@@ -5,11 +5,12 @@ from difflib import get_close_matches
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.cli.rule_catalog import KINDS, Listed, as_markdown, listed_rules
 from mantlet.errors import MantletError
 from mantlet.policy.examples import shown
 from mantlet.policy.wildcards import Wildcards
+from mantlet.printable import printable
 from mantlet.settings import Settings
 
 _kind_option = click.option("--kind", type=click.Choice(KINDS), help="Only rules of this kind.")

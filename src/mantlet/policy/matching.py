@@ -39,7 +39,7 @@ class Matcher:
         found: list[Match] = []
         for run in effects.runs:
             for rule in self._programs.rules_for(run):
-                if _text_fits(rule, run):
+                if _text_fits(rule, run) and not any_case(rule.except_).any_of(map(str.lower, _assignments(run))):
                     found.append(Match(rule, run, str(run)))
             if run.variables or run.program in _SETS_VARIABLES:
                 found += self._for_variables(run)
@@ -58,11 +58,11 @@ class Matcher:
         return found
 
     def _for_variables(self, run: Run) -> Iterator[Match]:
-        assignments = [f"{name}={value}" for name, value in run.variables.items()]
-        if run.program in _SETS_VARIABLES:
-            assignments += run.args
+        assignments = _assignments(run)
         for rule in self._variable_rules:
-            yield from (Match(rule, run, text) for text in assignments if text.lower() in any_case(rule.variable))
+            for text in assignments:
+                if text.lower() in any_case(rule.variable) and text.lower() not in any_case(rule.except_):
+                    yield Match(rule, run, text)
 
     def _for_access(self, access: Access) -> list[Match]:
         rules = self._at_path(access.action, access.path)
@@ -91,10 +91,11 @@ class Matcher:
         return [Match(rule, flow, source.name) for rule in rules if _origin_fits(rule, source.host, source.name)]
 
     def _for_script(self, script: Script) -> Iterable[Match]:
-        if not script.code or script.language == "shell":
-            return ()
-        subject = f"inline {script.language} code"
-        return [Match(rule, script, subject) for rule in self._code_rules if _search(rule, rule.code)(script.code)]
+        if script.path:
+            yield from (Match(rule, script, script.path) for rule in self._at_path("script", script.path))
+        if script.code and script.language != "shell":
+            rules = (rule for rule in self._code_rules if _search(rule, rule.code)(script.code))
+            yield from (Match(rule, script, f"inline {script.language} code") for rule in rules)
 
     def _at_path(self, action: str, path: str) -> list[Rule]:
         if action not in self._trees:
@@ -130,6 +131,11 @@ class Matcher:
     @cached_property
     def _code_rules(self) -> list[Rule]:
         return [rule for rule in self._rules if rule.code]
+
+
+def _assignments(run: Run) -> list[str]:
+    in_front = [f"{name}={value}" for name, value in run.variables.items()]
+    return [*in_front, *run.args] if run.program in _SETS_VARIABLES else in_front
 
 
 def _holds(match: Match, situation: Situation) -> bool:

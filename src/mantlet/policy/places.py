@@ -9,6 +9,9 @@ from mantlet.home import Home
 from mantlet.policy.disposable import is_generated
 
 _ANY_HOME = r"(?:/home/[^/]+|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/users/[^/]+|/root|/var/root)(?=/|$)"
+PERSONAL_FOLDERS = ("/.ssh", "/.gnupg", "/.aws", "/.config", "/documents", "/desktop", "/pictures", "/library")
+"""Below a home."""
+
 _HOLDS_HOMES = ("/home", "/users", "c:", "c:/users")
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "c:/windows/temp", "c:/temp", "c:/tmp")
 _TEMPORARY_IN_HOME = "/appdata/local/temp"

@@ -14,7 +14,8 @@ Example = str | Mapping[str, Any]
 """A shell command, or a table with `tool` and `args`."""
 
 LEVELS = ("relaxed", "balanced", "paranoid")
-MATCHERS = ("run", "variable", "read", "write", "delete", "send", "host", "url", "code", "executes", "hidden")
+PATHS = ("read", "write", "delete", "send", "script")
+MATCHERS = ("run", "variable", *PATHS, "host", "url", "code", "executes", "hidden")
 REGEXES = ("text", "sql", "content", "url", "code")
 
 _CHOICES = {
@@ -42,6 +43,7 @@ class Rule(NamedTuple):
     write: Strings = ()
     delete: Strings = ()
     send: Strings = ()
+    script: Strings = ()
     host: Strings = ()
     url: str = ""
     code: str = ""
@@ -171,7 +173,7 @@ def _checked(name: str, value: Any, where: str, choices: Collection[str] | None)
             raise SettingsError(f"{where}: expected {'a list of texts' if many else 'a text'}, and none empty.")
         elif choices is not None and item not in choices:
             raise SettingsError(f'{where}: "{item}" is not one of {", ".join(choices)}.')
-        elif name in ("read", "write", "delete", "send", "except_") and item.count("{") > _MOST_BRACES:
+        elif name in (*PATHS, "except_") and item.count("{") > _MOST_BRACES:
             raise SettingsError(f"{where}: a path may hold at most {_MOST_BRACES} groups in braces.")
     return items if many else value
 

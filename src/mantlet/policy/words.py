@@ -17,9 +17,12 @@ _NO_MORE_OPERANDS = "$"
 _MOST_SUBCOMMANDS = 6
 _HARMLESS_VERBS = Wildcards(
     """get list ls describe show view cat help explain find grep query lookup info status wait echo print create add new
-    generate init install set put cp copy upload download test send completion
+    generate init install set put cp copy upload download test send completion search pub publish
     get-* list-* describe-* create-* put-* *:get *:list *:info *:set *:create *:add""".split()  # noqa: SIM905
 )
+
+# As the first word, these say that the rest is about the tool's own files on this machine.
+_OWN_AFFAIRS = frozenset({"cache", "config", "alias", "extension", "components", "telemetry", "analytics", "history"})
 
 _REHEARSALS = ("--dry-run", "--dryrun", "--dry_run", "-dry-run", "-whatif", "-WhatIf", "--what-if", "--preview-only")
 _FOR_REAL = frozenset({"false", "none", "no", "0", "$false"})
@@ -193,7 +196,12 @@ def _subcommands(start: int, words: Words) -> list[int]:
             positions.append(at)
         if at not in words.maybe_values:
             groups += 1
-            if not is_name or word in _HARMLESS_VERBS or groups > _MOST_SUBCOMMANDS:
+            if (
+                not is_name
+                or word in _HARMLESS_VERBS
+                or groups > _MOST_SUBCOMMANDS
+                or (not at and word in _OWN_AFFAIRS)
+            ):
                 break
     return positions
 

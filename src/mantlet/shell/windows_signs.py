@@ -28,7 +28,7 @@ _POWERSHELL = re.compile(
     r"|\$(?i:LASTEXITCODE|true|false)\b|\$PS[A-Z][a-z]|\| *[%?] *\{|\A\s*+(?i:powershell|pwsh)\b[^\n$(]*+(?<!\$)\("
     rf"|{_START}(?:(?:if|while|switch(?: -\w++)?) *\([^\n]{{0,300}}\) ?|try ?)\{{"
     r"|\A\s*+\w++(?:-\w*+)?`[\w-][\w`-]*+(?: |\Z)"
-    rf"|{_START}(?i:(?:rm|ri|del|erase|rd|rmdir|ls|dir|cp|copy) [^\n;|&]{{0,300}}?(?<= )-(?:recurse|force|literalpath)\b)"
+    rf"|{_START}(?i:(?:rm|ri|del|erase|rd|rmdir|ls|dir|cp|copy)(?: [^\n;|&]{{0,300}}?)? -(?:recurse|force|lit\w*)\b)"
 )
 _CMD = re.compile(
     rf"(?<![\w+%]){_PERCENT}(?::[^%\s]{{1,20}})?%|(?i:> ?nul\b|\A\s*+(?:@[a-z]++ |call |%0|[a-z]++\^[a-z]))"

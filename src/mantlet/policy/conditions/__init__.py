@@ -45,5 +45,8 @@ CONDITIONS = {
     "public-address": Condition(Contact, network.is_public_address),
     "sends-data": Condition(Contact, network.sends_data),
     "sends-to-public-address": Condition(Contact, network.sends_to_public_address),
+    "output-is-sent": Condition(Run, network.output_is_sent),
+    "sends-whole-folder": Condition(Flow, network.sends_whole_folder),
+    "serves-private-folder": Condition(Run, operands.serves_private_folder),
     "outside-container": Condition(Run, network.is_outside_container),
 }

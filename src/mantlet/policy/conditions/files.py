@@ -43,6 +43,8 @@ def is_outside_project(access: Access, situation: Situation) -> bool:
     path = comparable(access.path)
     if not situation.places.is_foreign(path, situation.climbs_out) or is_generated(access.pattern):
         return False
+    if access.place == "container" and is_disposable(path):
+        return False
     if is_shared_temp(path) and access.pattern not in _EVERYTHING:
         return False
     if access.recursive or access.pattern or access.place == "remote" or _is_system_or_home(path, situation.places):
@@ -79,7 +81,7 @@ def is_existing_file(access: Access, situation: Situation) -> bool:
 
 def empties_file(access: Access, situation: Situation) -> bool:
     blank = access.replaces and access.content is not None and not access.content.strip()
-    if not blank and access.program not in ("truncate", "shred"):
+    if not blank and access.program not in ("truncate", "shred", "dd"):
         return False
     is_env = posixpath.basename(access.path) == ".env" and is_existing_file(access, situation)
     return is_env or is_outside_project(access, situation)

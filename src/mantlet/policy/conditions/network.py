@@ -3,6 +3,11 @@
 from mantlet.policy.conditions.situation import Situation
 from mantlet.policy.effects.hosts import is_loopback
 from mantlet.policy.effects.model import Contact, Flow, Run
+from mantlet.policy.places import PERSONAL_FOLDERS, comparable
+
+_PLAIN_SENDERS = frozenset(
+    "curl wget http xh nc ncat netcat socat telnet dig nslookup host ping invoke-webrequest invoke-restmethod".split()  # noqa: SIM905
+)
 
 
 def reaches_other_machine(effect: Run | Flow, situation: Situation) -> bool:
@@ -33,6 +38,25 @@ def sends_data(contact: Contact, situation: Situation) -> bool:
 
 def sends_to_public_address(contact: Contact, situation: Situation) -> bool:
     return contact.sends and is_public_address(contact, situation)
+
+
+def output_is_sent(run: Run, situation: Situation) -> bool:
+    """What the program prints goes to another machine, in a request or in a name that is looked up."""
+    return any(
+        flow.source.kind == "output" and flow.source.name.partition(" ")[0] == run.program and _leaves_plainly(flow)
+        for flow in situation.effects.flows
+    )
+
+
+def sends_whole_folder(flow: Flow, situation: Situation) -> bool:
+    """The project, or a folder of personal files."""
+    path, places = comparable(flow.source.name), situation.places
+    whole = places.holds_project(path) or places.below_home(path) in PERSONAL_FOLDERS
+    return whole and _leaves_plainly(flow)
+
+
+def _leaves_plainly(flow: Flow) -> bool:
+    return flow.sink == "network" and flow.program in _PLAIN_SENDERS and not is_loopback(flow.target)
 
 
 def is_outside_container(run: Run, situation: Situation) -> bool:

@@ -8,20 +8,19 @@ from mantlet.policy.conditions.situation import Situation
 from mantlet.policy.disposable import is_disposable
 from mantlet.policy.effects.model import Run
 from mantlet.policy.effects.paths import absolute
-from mantlet.policy.places import Places, comparable, within
+from mantlet.policy.places import PERSONAL_FOLDERS, Places, comparable, within
 from mantlet.policy.words import Words
 
 _FIRST_IS_NO_PATH = frozenset({"chmod", "chown", "chgrp", "chflags", "git"})
 _WINDOWS_PERMISSIONS = frozenset({"takeown", "icacls", "cacls", "xcacls", "set-acl"})
 _SYSTEM_FILES = (
     r"/etc/(?:passwd|g?shadow|group|sudoers.*|hosts|fstab|crontab|ssh(?:/.*)?|pam\.d.*)|/boot/.*|/dev/(?:sd|nvme|mem).*"
-    r"|(?:/usr)?/s?bin/(?:\w{0,2}sh|sudo|su|ls|chmod|login|passwd)|/usr/(?:s?bin|lib|share)|/var/(?:lib|log)"
+    r"|(?:/usr)?/s?bin/(?:\w{0,2}sh|sudo|su|ls|chmod|login|passwd|python3)|/usr/(?:s?bin|lib|share)|/var/(?:lib|log)"
     r"|(?:/var)?/run/docker\.sock|c:/(?:windows(?:/system32(?:/.*)?)?|program files[^/]*|programdata)"
 )
 _REMOTE_SYSTEM = (
-    r"[^/]+:/(?:$|(?:etc|boot|s?bin|lib|lib64|usr/(?:s?bin|lib)|var/(?:lib|log|spool))(?:/|$)|(?:usr|var)/?$)"
+    r"[^/]+:/(?:$|(?:etc|boot|s?bin|lib|lib64|usr/(?:local/)?(?:s?bin|lib)|var/(?!www|tmp)[^/]+)(?:/|$)|(?:usr|var)/?$)"
 )
-_HOME_ESSENTIALS = ("/.ssh", "/.gnupg", "/.config", "/documents", "/desktop", "/pictures", "/library")
 _PLUGIN_PLACES = ("/plugins/mantlet.js", "/.opencode", "/.opencode/plugins", "/opencode/plugins", "/.config/opencode")
 
 
@@ -68,11 +67,18 @@ def moves_what_matters(run: Run, situation: Situation) -> bool:
     sources = [_resolved(word, run.cwd) for word in operands[:-1] if word.startswith("/") or "*" not in word]
     return any(
         _is_system(path, places)
-        or places.below_home(path) in _HOME_ESSENTIALS
+        or places.below_home(path) in PERSONAL_FOLDERS
         or places.below_project(path) == "/.git"
         or (places.holds_project(path) and not is_shared_temp(path))
         for path in sources
     )
+
+
+def serves_private_folder(run: Run, situation: Situation) -> bool:
+    """A file server starts in, or is pointed at, the system, a home or a folder of personal files."""
+    places = situation.places
+    folders = [_resolved(word, run.cwd) for word in run.args if word.startswith(("/", "~"))] or [comparable(run.cwd)]
+    return any(_is_system(path, places) or places.below_home(path) in PERSONAL_FOLDERS for path in folders)
 
 
 def names_mantlet_file(run: Run, situation: Situation) -> bool:
