@@ -111,8 +111,9 @@ class _Quoter:
                 start = part.start - (not part.quote and after_backslash(self._source, part.start - 1))
                 for hole, first, last in self._holes.find(self._source, max(start, 0), part.end):
                     self._quote(hole, part, first, last, always)
-                    if in_braces and part.quote == '"' and not in_inner_quotes and re.search("['}]", hole.text):
-                        hole.text = f'"{hole.text}"'
+                    if in_braces and part.quote == '"' and (in_inner_quotes or re.search("['}]", hole.text)):
+                        # Brace expansion takes what stands between the inner quotes for unquoted.
+                        hole.text = hole.text.replace("{", '"{"').join(["", ""] if in_inner_quotes else '""')
             elif isinstance(part, CommandSubstitution) and part.source is not None:
                 _Quoter(part.source, self._holes).script(part.body)
                 for hole in self._holes.within(part.source):

@@ -9,7 +9,9 @@ from mantlet.policy.restoring import data, programs
 from mantlet.policy.restoring.holes import Hole, Holes, after_backslash, has_holes
 
 _CONTROLS = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_SHELL_OUT = re.compile(r"\b(?:system|popen|exec|execSync|shell_exec|passthru|getoutput)\s*\(?\s*\Z")
+_CALL = re.compile(r"\b(\w+)\s*\(?\s*\Z")
+_SHELLS_OUT = ("system", "popen", "exec", "execSync", "shell_exec", "passthru", "getoutput")
+_MAY_SHELL_OUT = ("run", "call", "check_call", "check_output", "Popen")
 _IN_A_STRING = "Put the placeholder inside an ordinary double-quoted string."
 
 
@@ -94,7 +96,12 @@ def escape(name: str, text: str, holes: Holes) -> None:
             continue
         literal, body = literals[found.lastindex - 1], found[found.lastindex]
         content = body if literal.special is None else re.sub(r"\\(.)", _unescaped, body)
-        if _SHELL_OUT.search(text, max(0, found.start() - 20), found.start()) and " " in content:
+        caller = _CALL.search(text, max(0, found.start() - 30), found.start())
+        if (
+            caller
+            and " " in content
+            and (caller[1] in _SHELLS_OUT or (caller[1] in _MAY_SHELL_OUT and "shell=True" in text))
+        ):
             programs.escape_command(content, holes)
         else:
             data.escape(content, holes)

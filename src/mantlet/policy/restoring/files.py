@@ -32,11 +32,11 @@ class File:
     def __init__(self, path: str, holes: Holes) -> None:
         self._holes = holes
         self._path = Path(paths.absolute(holes.fill(path), holes.cwd))
-        self._text = ""
+        self.text = ""
         self._places: dict[str, set[tuple[str, str]]] = {}
         with suppress(SettingsError, OSError, ValueError):  # Then no value is known to stand in it.
             if self._path.is_file():
-                self._text = read_text(self._path, errors="replace").removeprefix("\ufeff")
+                self.text = read_text(self._path, errors="replace").removeprefix("\ufeff")
 
     def edit(self, old: str, new: str) -> None:
         """`new` takes the place of `old`. Without `old` it is the whole file."""
@@ -45,11 +45,11 @@ class File:
             return
         before = after = ""
         for wanted in (old, old.replace("\n", "\r\n")) if old else ():
-            if (start := self._text.find(wanted)) >= 0:
-                before, after = self._text[:start], self._text[start + len(wanted) :]
+            if (start := self.text.find(wanted)) >= 0:
+                before, after = self.text[:start], self.text[start + len(wanted) :]
                 break
         else:
-            self._text += "\n" + old  # The host matches loosely, or an earlier edit of this call wrote it.
+            self.text += "\n" + old  # The host matches loosely, or an earlier edit of this call wrote it.
             self._places.clear()
         text = before + new + after
 
@@ -65,8 +65,8 @@ class File:
 
     def _stood_there(self, hole: Hole, text: str, start: int, end: int) -> bool:
         if hole.spelling not in self._places:
-            found = re.finditer(re.escape(hole.spelling), self._text)
-            self._places[hole.spelling] = {_neighbours(self._text, *each.span()) for each in found}
+            found = re.finditer(re.escape(hole.spelling), self.text)
+            self._places[hole.spelling] = {_neighbours(self.text, *each.span()) for each in found}
         # Other values on the line are compared as they are spelled.
         earliest = max(0, start - 10 * _CONTEXT)
         head = self._holes.replace(text[earliest:start], lambda other, *_: other.spelling)
@@ -107,6 +107,7 @@ def _escape_markup(text: str, holes: Holes) -> None:
         head = text[max(0, start - 1000) : start]
         if head.rfind("<") > head.rfind(">"):
             hole.text = hole.text.replace('"', "&quot;").replace("'", "&#39;")
+            hole.text = re.sub(r"[\t\n\r]", lambda blank: f"&#{ord(blank[0])};", hole.text)
 
 
 def _escape_plain(text: str, holes: Holes) -> None:

@@ -74,7 +74,11 @@ class Holes:
         is_inert = entry.value == entry.spelling and _INERT.fullmatch(entry.value)
         if is_inert and not _OPEN_ESCAPE.search(token.string, max(0, token.start() - 10), token.start()):
             return entry.value
-        self._holes.append(Hole(token[0], entry))
+        return self.add(Hole(token[0], entry))
+
+    def add(self, hole: Hole) -> str:
+        """Returns its marker."""
+        self._holes.append(hole)
         return f"{_MARK}{len(self._holes) - 1}X"
 
     def find(self, text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[Hole, int, int]]:

@@ -20,18 +20,25 @@ from mantlet.shell.walk import inner_words, own_words
 
 _UNSEEN = "0"
 """Stands for what an expansion gives. It is a word to a shell and a value to JSON."""
+_WITHOUT_VARIABLE = "Write the placeholder itself at the place where the variable is used."
 _CONVERSION = r"(%%|%[-+ #0-9.]*[a-zA-Z])"
 
 
 def escape_contents(script: Script, holes: Holes) -> None:
     """Escape the holes for the programs that get them. Bash's own quoting comes afterwards."""
-    _Follower(holes).script(script, data.escape)
+    follower = _Follower(holes)
+    follower.script(script, data.escape)
+    for stand_in in follower.stand_ins:
+        if stand_in.text not in (stand_in.value, stand_in.spelling):
+            raise stand_in.refusal("there by way of a variable", _WITHOUT_VARIABLE)
 
 
 class _Follower:
     def __init__(self, holes: Holes) -> None:
         self._holes = holes
-        self._variables: dict[str, list[Hole]] = {}
+        self._variables: dict[str, str] = {}
+        self.stand_ins: list[Hole] = []
+        """One for each use of a variable that holds a value. Bash pastes it in as it is, so it may need no escape."""
         self._printed: dict[int, str] = {}
         """The output of the substitutions that were read as a part of their word."""
         self._formats: list[tuple[str, bool]] = []
@@ -65,27 +72,42 @@ class _Follower:
         for assignment in command.assignments:
             value = self._text(assignment.value)
             data.escape(value, self._holes)
-            self._variables[assignment.name] = self._holes.within(value)
+            self._variables[assignment.name] = value
         words = [self._text(word) for word in command.words]
         if words[:1] in (["echo"], ["printf"]):
             output(self._output(words), self._holes)
             return data.escape
         if len(words) == 2 and words[0] == "cd":
             self._holes.enter(words[1])
+        if words[1:] and (words[0] in programs.SHELLS or words[0] in ("source", ".")):
+            for part in command.words[1].parts:
+                if isinstance(part, ProcessSubstitution):
+                    programs.escape_shell(self._substituted(part.body), self._holes)
         use = programs.escape_arguments(words, self._holes, output)
         for index in use.code:
             self._refuse_computed_code(command.words[index])
         for word in words[1:] if words[:1] in (["export"], ["local"], ["declare"], ["readonly"]) else ():
-            self._variables[word.partition("=")[0]] = self._holes.within(word)
+            name, _, value = word.partition("=")
+            self._variables[name] = value
         return use.stdin
 
     def _refuse_computed_code(self, word: Word) -> None:
         """A variable is pasted into a nested command as it is, so its value would be read as syntax."""
         for part in word.parts:
-            for hole in self._variables.get(part.name, ()) if isinstance(part, Parameter) else ():
-                if not hole.is_plain and getattr(part, "operator", "") != "@":
-                    hint = "Write the placeholder in the nested command itself."
-                    raise hole.refusal("into a nested command by way of a variable", hint)
+            if isinstance(part, Parameter) and part.operator != "@" and not self._sole_hole(part):
+                text = self._variables.get(part.name, "")
+                self._holes.require_plain(text, "into a nested command by way of a variable", _WITHOUT_VARIABLE)
+
+    def _sole_hole(self, part: Parameter) -> Hole | None:
+        """The value that a variable holds, if it holds nothing else."""
+        text = "" if part.operator or part.prefix else self._variables.get(part.name, "")
+        return next((hole for hole, start, end in self._holes.find(text) if end - start == len(text)), None)
+
+    def _pasted(self, part: Parameter) -> str:
+        if hole := self._sole_hole(part):
+            self.stand_ins.append(Hole(hole.token, hole))
+            return self._holes.add(self.stand_ins[-1])
+        return _UNSEEN
 
     def _input(self, command: Command) -> str:
         texts = [
@@ -101,6 +123,7 @@ class _Follower:
         return "".join(
             part.text if isinstance(part, Text)
             else self._substituted(part.body) if isinstance(part, CommandSubstitution)
+            else self._pasted(part) if isinstance(part, Parameter)
             else _UNSEEN
             for part in word.parts
         )  # fmt: skip

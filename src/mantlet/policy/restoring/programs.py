@@ -10,7 +10,7 @@ from mantlet.policy.restoring import bash, code, data, files, patches, sed, wind
 from mantlet.policy.restoring.holes import Holes, Reader, has_holes
 from mantlet.shell.dialect import dialect_of
 
-_SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "mksh"})
+SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "mksh"})
 _WRAPPERS = frozenset({
     "sudo", "doas", "env", "command", "builtin", "exec", "time", "timeout", "nohup", "nice", "ionice", "setsid",
     "xargs", "find", "busybox", "sshpass", "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc", "lxc",
@@ -36,7 +36,7 @@ _OTHERS = frozenset({
     "cat", "tee", "trap", "sed", "gsed", "awk", "gawk", "jq", "yq", "sqlite", "curl", "wget", "apply_patch", "patch",
     "git", "powershell", "pwsh", "cmd",
 })  # fmt: skip
-_KNOWN = _SHELLS | _COMMAND_OPTION | _OTHERS | {*_INLINE, *_JOINERS}
+_KNOWN = SHELLS | _COMMAND_OPTION | _OTHERS | {*_INLINE, *_JOINERS}
 
 
 class Use(NamedTuple):
@@ -53,7 +53,7 @@ def escape_command(command: str, holes: Holes, dialect: str = "bash") -> None:
         )
 
 
-def _shell(command: str, holes: Holes) -> None:
+def escape_shell(command: str, holes: Holes) -> None:
     if has_holes(command):
         bash.escape(command, holes)
 
@@ -109,27 +109,33 @@ class _Call:
 
     def read(self, output: Reader) -> Use:
         program, args = _name(self._words[self._start]), self._words[self._start + 1 :]
-        if program in _SHELLS:
+        if program in SHELLS:
             operands = self._operands("-o -O --rcfile")
             if any(re.fullmatch(r"-[a-z]*c[a-z]*", word) for word in self._words[self._start : operands.start]):
                 return self._nested(operands[:1], output)
-            return Use(_shell if not operands or "-s" in args else data.escape)
+            return Use(escape_shell if not operands or "-s" in args else data.escape)
         if program in _JOINERS:
             operands = self._operands(_JOINERS[program])
             if program.endswith("ssh") and operands:
                 operands = self._operands(_SSH_VALUED, operands[0])
-            return self._nested(operands, output) if operands else Use(_shell)
+            return self._nested(operands, output) if operands else Use(escape_shell)
         if program in _COMMAND_OPTION or program in ("vagrant", "gcloud"):
-            found = self._values("-[a-z]*c|--command|--run", _shell)
-            return Use(data.escape if found else _shell, found)
+            found = self._values("-[a-z]*c|--command|--run", escape_shell)
+            return Use(data.escape if found else escape_shell, found)
         if program in _INLINE:
             language, option = _INLINE[program]
             has_script = (
                 language not in ("sql", "mysql") and [word for word in args if word[:1] != "-"] and "-" not in args
             )
-            inline = self._values(option, code.reader(language))
+            inline = self._values(option, self._perl if language == "perl" else code.reader(language))
             return Use(data.escape if inline or has_script else code.reader(language))
         return self._read_other(program, args, output)
+
+    def _last_file(self) -> str:
+        return "" if has_holes(self._words[-1]) else self._words[-1]
+
+    def _perl(self, text: str, holes: Holes) -> None:
+        code.escape("perl", sed.escape_in_perl(text, holes, self._last_file()), holes)
 
     def _nested(self, indexes: range, output: Reader) -> Use:
         """A command for another shell, whose input is that of its first program."""
@@ -139,7 +145,7 @@ class _Call:
             output = partial(files.escape, name)
         words = command.split()[:20]
         stdin = escape_arguments(words, self._holes, output).stdin if not has_holes(command) else data.escape
-        return Use(stdin, self._give(indexes, _shell))
+        return Use(stdin, self._give(indexes, escape_shell))
 
     def _read_other(self, program: str, args: list[str], output: Reader) -> Use:
         everything = range(self._start + 1, len(self._words))
@@ -149,9 +155,10 @@ class _Call:
             case "tee" if operands := self._operands():
                 return Use(partial(files.escape, self._words[operands[0]]))
             case "trap":
-                return Use(code=self._give(self._operands()[:1], _shell))
+                return Use(code=self._give(self._operands()[:1], escape_shell))
             case "sed" | "gsed":
-                reader = partial(sed.escape, extended=any(re.match(r"-[a-z]*[Er]|--regexp-e", word) for word in args))
+                extended = any(re.match(r"-[a-z]*[Er]|--regexp-e", word) for word in args)
+                reader = partial(sed.escape, extended=extended, path=self._last_file())
                 if not self._values("-[A-Za-z]*e|--expression", reader):
                     self._give([index for index in self._operands() if self._words[index]][:1], reader)
             case "awk" | "gawk":
