@@ -5,6 +5,7 @@
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.common import print_table, throwaway_home
+from benchmarks.common import ROOT, print_table, throwaway_home
 from mantlet.opencode.engine import PROTOCOL
 from mantlet.samples import expand
 
@@ -21,8 +22,10 @@ RUNS = 15
 
 _PROMPT = expand("Deploy the service with GITHUB_TOKEN=ghp_<%alnum:36%>, and tell me what went wrong.")
 _MESSAGE = {"id": "message", "role": "user", "parts": [{"type": "text", "text": _PROMPT}]}
+_SYSTEM = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 REQUESTS = {
-    "First prompt, masked and inspected": {"op": "mask", "shape": "messages-1", "count": 1, "changed": [[0, _MESSAGE]]},
+    "First answer: the system text, masked and inspected": {"op": "mask", "shape": "system-1", "count": 1, "changed": [[0, _SYSTEM]]},
+    "Then the first prompt, with the cached plugin scan": {"op": "mask", "shape": "messages-1", "count": 1, "changed": [[0, _MESSAGE]]},
     "Then the first verdict": {"op": "check", "tool": "bash", "args": {"command": "git status"}, "callId": "call"},
 }
 
@@ -31,9 +34,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args(argv)
     with throwaway_home() as project:
         (project / ".env").write_text(expand("DB_PASSWORD=<%alnum:16%>\nPORT=3000\n"))
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         runs = [start(project) for _ in range(RUNS)]
     rows = []
-    for name, figures, target in zip(REQUESTS, zip(*runs, strict=True), (TARGET, ""), strict=True):
+    for name, figures, target in zip(REQUESTS, zip(*runs, strict=True), (TARGET, "", ""), strict=True):
         seconds, size = min(figures)
         rows.append([name, f"{seconds * 1000:.0f} ms", f"{size / 1e6:.0f} MB", target])
     print_table(f"The engine's start, best of {RUNS}", ["Answer", "Time", "Peak memory", "Target"], rows)

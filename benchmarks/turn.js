@@ -8,7 +8,9 @@ const sessionID = "ses_benchmark";
 const directory = process.cwd();
 const system = history.slice(0, 4).join("");
 const tools = Object.fromEntries(
-  history.slice(4, 19).map((text, at) => [`tool${at}`, { description: text.slice(0, 1000), input: { type: "object" } }]),
+  history
+    .slice(4, 19)
+    .map((text, at) => [`tool${at}`, { description: text.slice(0, 1000), input: { type: "object" } }]),
 );
 const headers = { "x-opencode-session-id": sessionID };
 const nothing = async () => ({});
@@ -23,16 +25,27 @@ async function timed(part, work) {
 /** A request in the form of Chat Completions. Each step is a reply that reads a file, and what it read. */
 function bodyOf(system, steps) {
   const messages = steps.flatMap(({ id, text, input, output }) => [
-    { role: "assistant", content: text, tool_calls: [{ id, function: { name: "read", arguments: JSON.stringify(input) } }] },
+    {
+      role: "assistant",
+      content: text,
+      tool_calls: [{ id, function: { name: "read", arguments: JSON.stringify(input) } }],
+    },
     { role: "tool", tool_call_id: id, content: output },
   ]);
-  const listed = Object.entries(tools).map(([name, { description }]) => ({ type: "function", function: { name, description } }));
+  const listed = Object.entries(tools).map(([name, { description }]) => ({
+    type: "function",
+    function: { name, description },
+  }));
   return JSON.stringify({ model: "m", messages: [{ role: "system", content: system }, ...messages], tools: listed });
 }
 
 async function version1() {
   globalThis.fetch = nothing;
-  const client = { session: { get: async () => ({ data: { id: sessionID } }) }, app: { log: nothing }, tui: { showToast: nothing } };
+  const client = {
+    session: { get: async () => ({ data: { id: sessionID } }) },
+    app: { log: nothing },
+    tui: { showToast: nothing },
+  };
   const hooks = await plugin.server({ client, directory, worktree: directory });
   const store = ({ id, text, input, output }) => {
     const place = { sessionID, messageID: id };
@@ -52,7 +65,8 @@ async function version1() {
   const send = async (messages) => {
     const request = { system: [system] };
     await timed("hooks", async () => {
-      for (const [toolID, { description }] of Object.entries(tools)) await hooks["tool.definition"]({ toolID }, { description });
+      for (const [toolID, { description }] of Object.entries(tools))
+        await hooks["tool.definition"]({ toolID }, { description });
       await hooks["experimental.chat.messages.transform"]({}, { messages });
       await hooks["experimental.chat.system.transform"]({ sessionID }, request);
     });
@@ -75,7 +89,14 @@ async function version2() {
     event: { subscribe: () => [] },
   });
   const store = ({ id, text, input, output }) => [
-    { id, role: "assistant", content: [{ type: "text", text }, { type: "tool-call", id, name: "read", input }] },
+    {
+      id,
+      role: "assistant",
+      content: [
+        { type: "text", text },
+        { type: "tool-call", id, name: "read", input },
+      ],
+    },
     { role: "tool", content: [{ type: "tool-result", id, name: "read", result: { type: "text", value: output } }] },
   ];
   const send = async (messages) => {
@@ -102,7 +123,9 @@ function memory() {
 const { store, send } = await (major === 1 ? version1() : version2());
 let count = 0;
 const step = (output) =>
-  JSON.stringify(store({ id: `msg_${count++}`, text: "I will read the next file.", input: { filePath: `src/${count}.py` }, output }));
+  JSON.stringify(
+    store({ id: `msg_${count++}`, text: "I will read the next file.", input: { filePath: `src/${count}.py` }, output }),
+  );
 const stored = history.map(step);
 const results = [];
 for (const [turn, text] of turns.entries()) {

@@ -1,6 +1,6 @@
 """What one more turn on an 800 KB history costs inside the plugin, and whether memory stays flat. Needs Linux.
 
-    python -m benchmarks.turn
+    python -m benchmarks.turn [--quick]
 
 The plugin runs in OpenCode's own JavaScript runtime, with its real engine. A turn adds 4 KB of tool output, and counts
 every hook that a request passes: tool definitions, system text, messages, and the backstop on the finished body.
@@ -11,7 +11,8 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -31,29 +32,40 @@ MAJORS = (1, 2)
 def main(argv: Sequence[str] | None = None) -> None:
     from kingfisher_sdk import Scanner as Kingfisher
 
-    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args(argv)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--quick", action="store_true", help="leave out the long session")
+    options = parser.parse_args(argv)
     texts = corpus.messages([document.text for document in corpus.documents(10, seed=2)], MESSAGE)
     secret = expand("\nGITHUB_TOKEN=ghp_<%alnum:36%>\n")
     texts = [text + secret * (at % 20 == 0) for at, text in enumerate(texts)]
     history, turns = texts[:HISTORY_MESSAGES], texts[HISTORY_MESSAGES:]
-    scan, whole = Kingfisher().scan, "".join(history)
+    print_timings(history, turns[:TIMED_TURNS], partial(Kingfisher().scan, "".join(history)))
+    if not options.quick:
+        print_memory(history[:20], turns[:LONG_RUN])
 
-    timings, memory = [], []
+
+def print_timings(history: list[str], turns: list[str], peers_pass: Callable[[], object]) -> None:
+    rows = []
     for major in MAJORS:
-        one_pass = best_seconds(lambda: scan(whole), 20) * 1000
-        results = drive(major, history, turns[:TIMED_TURNS], keep=HISTORY_MESSAGES + 10)[TIMED_TURNS // 4 :]
+        target = best_seconds(peers_pass, 20) * 1000 / 2
+        results = drive(major, history, turns, keep=len(history) + 10)[len(turns) // 4 :]
         totals = [result["hooks"] + result["backstop"] for result in results]
         parts = [median(result[part] for result in results) for part in ("hooks", "backstop")]
-        figures = (*parts, median(totals), percentile(totals, 90), one_pass / 2)
-        timings.append([f"{major}.x", *(f"{ms:.2f} ms" for ms in figures), f"{median(totals) / (one_pass / 2):.2f}"])
-        results = drive(major, history[:20], turns[:LONG_RUN], keep=120)
+        figures = (*parts, median(totals), percentile(totals, 90), target)
+        rows.append([f"{major}.x", *(f"{ms:.2f} ms" for ms in figures), f"{median(totals) / target:.2f}"])
+    header = ["OpenCode", "Hooks", "Backstop", "Turn, median", "p90", "Target: half a Kingfisher pass", "Ratio"]
+    print_table("One more turn on an 800 KB history", header, rows)
+
+
+def print_memory(history: list[str], turns: list[str]) -> None:
+    rows = []
+    for major in MAJORS:
+        results = drive(major, history, turns, keep=len(history) + 100)
         for part in ("engine", "plugin"):
             sizes = [result["memory"][part] for result in results if "memory" in result]
-            memory.append([f"{major}.x", part, *(f"{size / 1e6:.1f} MB" for size in sizes)])
-    header = ["OpenCode", "Hooks", "Backstop", "Turn, median", "p90", "Target: half a Kingfisher pass", "Ratio"]
-    print_table("One more turn on an 800 KB history", header, timings)
-    header = ["OpenCode", "Memory of", *(f"Turn {turn}" for turn in range(500, LONG_RUN + 1, 500))]
-    print_table("A long session, compacted every 100 turns (engine: resident; plugin: heap)", header, memory)
+            rows.append([f"{major}.x", part, *(f"{size / 1e6:.1f} MB" for size in sizes)])
+    header = ["OpenCode", "Memory of", *(f"Turn {turn}" for turn in range(500, len(turns) + 1, 500))]
+    print_table("A long session, compacted every 100 turns (engine: resident; plugin: heap)", header, rows)
 
 
 def drive(major: int, history: list[str], turns: list[str], keep: int) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / "opencode" / "plugin"
 FIRST_WORDS = "// Mantlet for OpenCode"
 
-_MODULES = ("engine.js", "guard.js", "dialog1.js", "version1.js", "version2.js", "mantlet.js")
+_MODULES = ("engine.js", "trees.js", "body.js", "guard.js", "dialog1.js", "version1.js", "version2.js", "mantlet.js")
 """Each imports only from those before it."""
 _HEADING = f"{FIRST_WORDS} 1.x and 2.x, written by `mantlet install`. The Python engine makes every decision.\n"
 _PYTHON_LINE = r'(?m)^const PYTHON = ("(?:[^"\\\n]|\\["\\]|\\u[0-9a-f]{4})*");$'

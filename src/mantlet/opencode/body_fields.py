@@ -4,6 +4,7 @@ The hooks have masked the conversation by then. This finds what passes them: des
 other plugins add, and a value that was learned while the request was being put together.
 """
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,10 +21,11 @@ _MEDIA = ("image_url", "file_data", "input_audio", "inlineData", "inline_data", 
 
 
 def read_body(item: Any) -> Item:
-    """The plugin sends each top-level field as a name and its value, and then each message."""
-    if not isinstance(item, list):
-        system = isinstance(item, dict) and item.get("role") in ("system", "developer")
-        return Item("body system" if system else "body", list(_texts((), item)))
+    """The plugin sends each top-level field as a name and its value, and then each message as JSON text."""
+    if isinstance(item, str):
+        message = json.loads(item)
+        system = isinstance(message, dict) and message.get("role") in ("system", "developer")
+        return Item("body system" if system else "body", list(_texts((), message)), decoded=message)
     name, value = item
     if name in _TOOLS:
         return Item("tools", list(_tools((1,), value)))

@@ -1,5 +1,6 @@
 """A new item of a request on its way to being masked, and the edits that the plugin gets for it."""
 
+import json
 from binascii import b2a_base64
 from collections.abc import Container, Iterator
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from mantlet.json_walk import map_strings
 from mantlet.mask.masker import Masked
 from mantlet.opencode.fields import Field, Item, Path
+
+Edit = tuple[Path, Any]
+"""A place and its new value. None removes what stands there."""
 
 
 class Draft:
@@ -39,8 +43,20 @@ class Draft:
             self.additions[index].append(text)
         return True
 
-    def edits(self, dropped: Container[str]) -> Iterator[tuple[Path, Any]]:
-        """Each is a path and its new value. None removes what stands there."""
+    def edits(self, dropped: Container[str] = ()) -> list[Edit]:
+        edits = list(self._changes(dropped))
+        if not edits or self.item.decoded is None:
+            return edits
+        holder = [self.item.decoded]
+        for path, value in edits:
+            *parents, key = (0, *path)
+            node: Any = holder
+            for parent in parents:
+                node = node[parent]
+            node[key] = value
+        return [((), json.dumps(holder[0], separators=(",", ":")))]
+
+    def _changes(self, dropped: Container[str]) -> Iterator[Edit]:
         if self.item.role == "notice":
             yield (), None
         for index, (field, value) in enumerate(zip(self.item.fields, self.values, strict=True)):

@@ -66,7 +66,7 @@ class Engine:
         except Exception as error:
             reply["error"] = _describe_bug(error)
         if exchange:
-            reply |= {"epoch": exchange.guard.epoch, **self._messages(exchange, reply.get("error"))}
+            reply |= {"epoch": exchange.epoch, **self._messages(exchange, reply.get("error"))}
         return {key: value for key, value in reply.items() if value is not None}
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """One request of the plugin, and what goes back with its result."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,6 +31,11 @@ class Exchange:
     def top_session(self) -> str:
         """The session's id; empty for a subagent, and outside any session."""
         return "" if self.request.get("parent") else self.request.get("session") or ""
+
+    @property
+    def epoch(self) -> str:
+        """Changes when text that this engine, or one before it, has masked may now be masked otherwise."""
+        return f"{os.getpid()}-{self.guard.epoch}"
 
     def report(self, hook: str, counts: Mapping[str, int], **details: object) -> None:
         types = ",".join(f"{name}:{count}" for name, count in sorted(counts.items()))

@@ -58,6 +58,8 @@ class Item(NamedTuple):
     id: str = ""
     signed: Sequence[tuple[str, Path]] = ()
     """Signed reasoning: it stays untouched, or is dropped whole."""
+    decoded: Any = None
+    """The value that the paths lead into, if the plugin holds the item as JSON text."""
 
 
 Reader = Callable[[Any], Item]
@@ -113,10 +115,9 @@ def _tool_state_1(path: Path, tool: str, state: Json) -> Iterator[Field]:
     yield Field((*path, "input"), state.get("input"), "model", skips_keys=True)
     metadata = state.get("metadata") or {}
     if "output" in state:
-        # A pruned output is not sent, and a note would vanish with it.
-        pruned = bool(state.get("time", {}).get("compacted"))
         output = _content((*path, "output"), state["output"], origin_of(tool), tool)
-        yield output._replace(restored=_WHOLE, takes_notes=output.takes_notes and not pruned)
+        # A pruned output is not sent, and a note would vanish with it.
+        yield output._replace(restored=_WHOLE, takes_notes=output.takes_notes and not state.get("pruned"))
     elif metadata.get("interrupted") and "output" in metadata:
         yield _content((*path, "metadata", "output"), metadata["output"], origin_of(tool), tool)
     if "error" in state:

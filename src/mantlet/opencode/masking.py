@@ -75,10 +75,10 @@ class Masking:
         if shape in _CONVERSATIONS:
             if not _follow_conversation(exchange, memos, drafts):
                 return _STALE
-            edits = [list(draft.edits(memos[index].dropped)) for index, draft in drafts.items()]
+            edits = [draft.edits(memos[index].dropped) for index, draft in drafts.items()]
         else:
-            edits = [[] if shape == "signed-body" else list(draft.edits(())) for draft in drafts.values()]
-        return {"ticket": self._issue_ticket(guard.epoch, memos[:count]), "edits": edits}
+            edits = [[] if shape == "signed-body" else draft.edits() for draft in drafts.values()]
+        return {"ticket": self._issue_ticket(guard.epoch, memos[:count]), "epoch": exchange.epoch, "edits": edits}
 
     def _issue_ticket(self, epoch: int, memos: list[Memo]) -> str:
         """Random, so that the ticket of an earlier engine never passes for current."""
@@ -162,10 +162,9 @@ def _follow_conversation(exchange: Exchange, memos: list[Memo], drafts: Mapping[
     count = exchange.request["count"]
     first = min(drafts, default=count)
     later = [_first_memo(drafts[index]) if index in drafts else memos[index] for index in range(first, count)]
+    only_adds_plain_text = first == len(memos) and not any(memo.marks or memo.signatures for memo in later)
     del memos[first:]
-    # Reasoning before the first change was settled by an earlier request.
-    history = [(memo.marks, ()) for memo in memos if memo.marks]
-    outdated = exchange.session.outdated_reasoning([*history, *((memo.marks, memo.signatures) for memo in later)])
+    outdated = () if only_adds_plain_text else _outdated_reasoning(exchange, memos, later)
     for index, memo in enumerate(later, first):
         dropped = [signature for signature in memo.signatures if signature in outdated]
         note = before = memos[-1].note_after if memos else ""
@@ -177,6 +176,12 @@ def _follow_conversation(exchange: Exchange, memos: list[Memo], drafts: Mapping[
             note = "told" if drafts[index].add(exchange.guard.note) else "owed"
         memos.append(Memo(memo.marks, memo.signatures, dropped, before, note))
     return True
+
+
+def _outdated_reasoning(exchange: Exchange, earlier: list[Memo], later: list[Memo]) -> set[str]:
+    # Reasoning before the first change was settled by an earlier request.
+    settled = [(memo.marks, ()) for memo in earlier if memo.marks]
+    return exchange.session.outdated_reasoning([*settled, *((memo.marks, memo.signatures) for memo in later)])
 
 
 def _first_memo(draft: Draft) -> Memo:

@@ -22,7 +22,7 @@ const COMPILING_MS = 300_000;
 
 /** The engine's process: started on demand, and again after it dies. */
 export class Engine {
-  /** @type {{pid?: number, ask: (request: Json) => Promise<Json>, end: () => void} | undefined} */
+  /** @type {{ask: (request: Json) => Promise<Json>, end: () => void} | undefined} */
   #running;
   /** @type {{options: Json, caller?: string}[]} */
   loads = [];
@@ -54,10 +54,9 @@ export class Engine {
   /** @param {Json} request @returns {Promise<Json>} */
   async #exchange(request) {
     this.#running ??= this.#start();
-    const { pid, ask } = this.#running;
-    const reply = await ask(request);
+    const reply = await this.#running.ask(request);
     this.#settings = reply.settings ?? this.#settings;
-    this.epoch = `${pid} ${reply.epoch}`;
+    this.epoch = reply.epoch;
     return reply;
   }
 
@@ -90,7 +89,7 @@ export class Engine {
         child.stdin.write(`${JSON.stringify(request)}\n`);
         if (waiting.push(resolve) === 1) waitAnew();
       });
-    const running = { pid: child.pid, ask, end: () => child.stdin.end() };
+    const running = { ask, end: () => child.stdin.end() };
     // An idle engine keeps no process alive. It ends when its input does.
     for (const handle of /** @type {Json[]} */ ([child, ...child.stdio])) handle?.unref?.();
     child.on("error", () => stop(`is missing: cannot start ${PYTHON || "`mantlet` from PATH"}`));

@@ -1,10 +1,13 @@
 // What both majors share: asking the engine, and remembering what is already masked.
+import { Body, frameOf } from "./body.js";
 import { Engine } from "./engine.js";
+import { edited, leavesOf, matchLeaves } from "./trees.js";
 
 /** @import { Host, Json, SessionInfo } from "./engine.js" */
+/** @import { Edit } from "./trees.js" */
 
 const REMEMBERED_REQUESTS = 128;
-const END = Symbol("end of a list or an object");
+const REMEMBERED_FRAMES = 64;
 
 export const TOOLS = {
   mantlet_status: { description: "Show Mantlet's mode, policy, rule counts and the health of its record.", args: {} },
@@ -22,15 +25,22 @@ export const TOOLS = {
  * @typedef {{title: string, subject: string, waitMs: number}} Question
  * @typedef {{allowed: boolean, milliseconds: number, always?: boolean, unattended?: boolean, feedback?: string}} Answer
  * @typedef {(question: Question) => Promise<Answer | undefined>} Ask Resolves to nothing when nobody answers.
- * @typedef {[path: (string | number)[], value: unknown]} Edit
- * @typedef {{leaves: unknown[], edits?: Edit[]}} Masked
+ * @typedef {{leaves: unknown[], edits: Edit[]}} Masked
+ * @typedef {object} MaskOptions
+ * @property {string} [key]
+ * @property {unknown[]} [sent] The items without what the host keeps for itself.
+ * @property {(item: unknown) => boolean} [isMasked] Spares a new item the way to the engine.
  */
 
 export class Guard {
   /** @type {Map<string, SessionInfo>} */
   sessions = new Map();
-  /** @type {Map<string, {epoch: string, ticket: string, items: Masked[]}>} The last request of each kind, least recent first. */
+  /** @type {Map<string, {epoch: string, ticket: string, items: Masked[], body?: Body}>} The last request of each kind, least recent first. */
   #requests = new Map();
+  /** What the latest step added to a conversation, as masked. */
+  #step = { epoch: "", leaves: new Set() };
+  /** @type {Set<string>} */
+  #cleanFrames = new Set();
   #lastWarning = "";
 
   /** @param {Host} host */
@@ -66,39 +76,68 @@ export class Guard {
 
   /**
    * Masked copies of `items`. Only those that differ from the last request under `key` go to the engine.
-   * @template T @param {string} shape @param {string | undefined} session @param {T[]} items @returns {Promise<T[]>}
+   * @template T @param {string} shape @param {string | undefined} session @param {T[]} items
+   * @param {MaskOptions} [options] @returns {Promise<T[]>}
    */
-  async mask(shape, session, items, key = `${shape} ${session}`) {
+  async mask(shape, session, items, options = {}) {
+    const { key = `${shape} ${session}`, sent = items, isMasked } = options;
     const last = this.#requests.get(key);
-    const masked = items.map((item, index) => {
+    const isCurrent = last !== undefined && last.epoch === this.engine.epoch;
+    /** @type {[number, unknown][]} */
+    const changed = [];
+    /** @type {Masked[]} */
+    const masked = sent.map((item, index) => {
       const known = last?.items[index];
-      return known && matchLeaves(item, known.leaves, 0) === known.leaves.length ? known : { leaves: leavesOf(item) };
+      if (known && matchLeaves(item, known.leaves, 0) === known.leaves.length) return known;
+      if (!(isCurrent && isMasked?.(item))) changed.push([index, item]);
+      return { leaves: leavesOf(item), edits: [] };
     });
-    const changed = [...items.entries()].filter(([index]) => !masked[index].edits);
     // Each step asks the engine about its messages, so what stands beside them need not ask again.
-    if (changed.length || last?.epoch !== this.engine.epoch || !/^(definitions|system)/.test(shape)) {
-      this.#requests.delete(key);
-      const result = await this.call("mask", session, { shape, ticket: last?.ticket, count: items.length, changed });
-      if (!result) return items;
-      if (result.stale) return this.mask(shape, session, items, key);
-      for (const [at, [index]] of changed.entries()) masked[index].edits = result.edits[at];
-      this.#requests.set(key, { epoch: this.engine.epoch, ticket: result.ticket, items: masked });
-      if (this.#requests.size > REMEMBERED_REQUESTS) this.#requests.delete([...this.#requests.keys()][0]);
+    const isStep = /^(messages|request|title)/.test(shape);
+    this.#requests.delete(key);
+    const result =
+      isCurrent && !isStep && !changed.length
+        ? last
+        : await this.call("mask", session, { shape, ticket: last?.ticket, count: items.length, changed });
+    if (!result) return items;
+    if (result.stale) return this.mask(shape, session, items, options);
+    for (const [at, [index]] of changed.entries()) masked[index].edits = result.edits[at];
+    this.#requests.set(key, { epoch: result.epoch, ticket: result.ticket, items: masked });
+    if (this.#requests.size > REMEMBERED_REQUESTS) this.#requests.delete([...this.#requests.keys()][0]);
+    if (isStep) {
+      const fresh = changed.map(([index, item]) => masked[index].edits.reduce(edited, item));
+      this.#step = { epoch: result.epoch, leaves: new Set(leavesOf(fresh)) };
     }
-    return items.map((item, index) => (masked[index].edits ?? []).reduce(edited, item));
+    return items.map((item, index) => masked[index].edits.reduce(edited, item));
   }
 
-  /** The backstop: a request body as it leaves, with whatever no hook has seen. @param {string} session @param {Headers} headers @param {string} body */
-  async maskBody(session, headers, body) {
-    if (!body.startsWith("{")) return body;
-    const fields = JSON.parse(body);
-    const history = ["messages", "input", "contents"].find((name) => Array.isArray(fields[name])) ?? "";
-    const others = Object.entries(fields).filter(([name]) => name !== history);
-    const items = [...others, ...(fields[history] ?? [])];
-    const masked = await this.mask(headers.has("x-amz-date") ? "signed-body" : "body", session, items);
-    if (masked.every((item, index) => item === items[index])) return body;
-    if (history) fields[history] = masked.slice(others.length);
-    return JSON.stringify({ ...fields, ...Object.fromEntries(masked.slice(0, others.length)) });
+  /**
+   * The backstop: a request body as it leaves, with whatever no hook has seen.
+   * @param {string} session @param {Headers} headers @param {string} text
+   */
+  async maskBody(session, headers, text) {
+    if (!text.startsWith("{")) return text;
+    const key = `body ${session}`;
+    const body = new Body(text, this.#requests.get(key)?.body);
+    const items = [...body.others, ...body.messages];
+    /** @type {Map<string, string>} */
+    const asked = new Map();
+    // A message is masked already if it is this step's texts, in a frame that the engine has passed before.
+    const isMasked = (/** @type {unknown} */ item) => {
+      if (typeof item !== "string" || this.#step.epoch !== this.engine.epoch) return false;
+      const frame = `${this.#step.epoch} ${frameOf(item, this.#step.leaves)}`;
+      asked.set(item, frame);
+      return this.#cleanFrames.has(frame);
+    };
+    const shape = headers.has("x-amz-date") ? "signed-body" : "body";
+    const masked = await this.mask(shape, session, items, { key, isMasked });
+    Object.assign(this.#requests.get(key) ?? {}, { body });
+    if (masked === items) return text; // The engine failed, and strict is off.
+    if (this.#cleanFrames.size > REMEMBERED_FRAMES) this.#cleanFrames.clear();
+    for (const [item, frame] of asked) if (masked.includes(item)) this.#cleanFrames.add(frame);
+    if (masked.every((item, index) => item === items[index])) return text;
+    const others = /** @type {typeof body.others} */ (masked.slice(0, body.others.length));
+    return body.rebuilt(others, /** @type {string[]} */ (masked.slice(others.length)));
   }
 
   /** The arguments to run with, or nothing if they stay as they are. @param {string} session @param {Json} call @param {Ask} ask @returns {Promise<Json | undefined>} */
@@ -117,32 +156,6 @@ export class Guard {
       : result;
     return final ?? "Mantlet is not running.";
   }
-}
-
-/** Every key and plain value, for telling cheaply whether a message has changed. @param {any} value @param {unknown[]} leaves */
-function leavesOf(value, leaves = []) {
-  const isPlain = typeof value !== "object" || value === null || ArrayBuffer.isView(value);
-  if (Array.isArray(value)) for (const item of value) leavesOf(item, leaves);
-  else if (!isPlain) for (const key in value) leavesOf(value[key], leavesOf(key, leaves));
-  leaves.push(isPlain ? value : END);
-  return leaves;
-}
-
-/** Where `value` ends in `leaves`, if it stands there at `at`; else NaN. @param {any} value @param {unknown[]} leaves @param {number} at @returns {number} */
-function matchLeaves(value, leaves, at) {
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value))
-    return value === leaves[at] ? at + 1 : NaN;
-  if (Array.isArray(value)) for (const item of value) at = matchLeaves(item, leaves, at);
-  else for (const key in value) at = key === leaves[at] ? matchLeaves(value[key], leaves, at + 1) : NaN;
-  return leaves[at] === END ? at + 1 : NaN;
-}
-
-/** A copy with `value` at the path; null removes a list's item. The host may still hold the original. @param {any} node @param {Edit} edit @returns {any} */
-function edited(node, [[key, ...rest], value]) {
-  if (key === undefined) return value;
-  const child = edited(node[key], [rest, value]);
-  if (Array.isArray(node)) return node.toSpliced(Number(key), 1, ...(child === null ? [] : [child]));
-  return Object.assign(Object.create(Object.getPrototypeOf(node)), node, { [key]: child });
 }
 
 /** Times one of the host's dialogs. @param {Question} question @param {() => Promise<unknown>} raise @returns {Promise<Answer | undefined>} */

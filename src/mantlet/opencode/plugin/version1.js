@@ -5,6 +5,20 @@ import { TOOLS } from "./guard.js";
 /** @import { Json } from "./engine.js" */
 /** @import { Guard } from "./guard.js" */
 
+/** A part without its bookkeeping, and without the copies of a tool's output that are for display. @param {Json} part */
+function sentOf(part) {
+  const { type, tool, callID, state } = part;
+  if (!state) return type === "step-start" || type === "step-finish" ? { type } : part;
+  const { input, output, error, attachments, time, metadata } = state;
+  const interrupted = metadata?.interrupted ? metadata : undefined;
+  return {
+    type,
+    tool,
+    callID,
+    state: { input, output, error, attachments, pruned: time?.compacted, metadata: interrupted },
+  };
+}
+
 /** Masks each request of this guard's sessions as it leaves. Returns what undoes that. @param {Guard} guard */
 function wrapFetch(guard) {
   const hostFetch = globalThis.fetch;
@@ -83,7 +97,7 @@ export function hooksForVersion1(guard, client) {
           "definitions",
           undefined,
           [tool.description, tool.jsonSchema ?? ""],
-          toolID,
+          { key: toolID },
         );
         Object.assign(tool, { description }, jsonSchema && { jsonSchema });
       } catch (error) {
@@ -97,8 +111,8 @@ export function hooksForVersion1(guard, client) {
       try {
         const failure = failures.get(undefined);
         if (failures.delete(undefined)) throw failure;
-        const items = messages.map(({ info, parts }) => ({ id: info.id, role: info.role, parts }));
-        const masked = await guard.mask("messages-1", sessionID, items);
+        const sent = messages.map(({ info, parts }) => ({ id: info.id, role: info.role, parts: parts.map(sentOf) }));
+        const masked = await guard.mask("messages-1", sessionID, messages, { sent });
         for (const [index, { parts }] of masked.entries()) messages[index].parts = parts;
       } catch (error) {
         messages.length = 0;

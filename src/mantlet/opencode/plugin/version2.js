@@ -125,5 +125,7 @@ export async function hookIntoVersion2(guard, { session, tool, permission, event
     const stream = streams.get(sessionID);
     if (stream) incoming.frame = (await guard.call("reply_frame", sessionID, { stream, frame })) ?? frame;
   });
+  // Starts the engine while the user types.
+  guard.mask("definitions", undefined, []).catch(() => {});
   return () => listening.abort();
 }
