@@ -8,12 +8,11 @@ from mantlet.errors import SettingsError
 from mantlet.findings import STRICTNESS, Decision, Finding, strictest
 from mantlet.home import Home
 from mantlet.policy.conditions.situation import Effect
-from mantlet.policy.destinations import review
+from mantlet.policy.destinations import Knowledge, Sensitive, review
 from mantlet.policy.effects import effects_of
 from mantlet.policy.effects.model import Effects
 from mantlet.policy.exceptions import GUARDED, Exemption
 from mantlet.policy.imported import Call, Imported
-from mantlet.policy.knowledge import Knowledge, Sensitive
 from mantlet.policy.matching import Matcher
 from mantlet.policy.packs import cached_rules, user_rules
 from mantlet.policy.places import Places
