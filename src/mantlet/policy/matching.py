@@ -94,7 +94,7 @@ class Matcher:
         if script.path:
             yield from (Match(rule, script, script.path) for rule in self._at_path("script", script.path))
         if script.code and script.language != "shell":
-            rules = (rule for rule in self._code_rules if _search(rule, rule.code)(script.code))
+            rules = (rule for rule in self._code_rules if _holds_text(rule, rule.code, script.code))
             yield from (Match(rule, script, f"inline {script.language} code") for rule in rules)
 
     def _at_path(self, action: str, path: str) -> list[Rule]:
@@ -162,7 +162,15 @@ def _text_fits(rule: Rule, run: Run) -> bool:
 def _content_fits(rule: Rule, access: Access) -> bool:
     if not rule.content or access.action != "write":
         return True
-    return access.content is not None and _search(rule, rule.content)(access.content)
+    return access.content is not None and _holds_text(rule, rule.content, access.content)
+
+
+def _holds_text(rule: Rule, pattern: str, text: str) -> bool:
+    """Looking for plain words first spares most texts the regular expression, and compiling it."""
+    lower = text.lower()
+    if rule.mentions and not any(word.lower() in lower for word in rule.mentions):
+        return False
+    return _search(rule, pattern)(text)
 
 
 def _origin_fits(rule: Rule, host: str, url: str) -> bool:

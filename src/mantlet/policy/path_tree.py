@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from mantlet.policy.places import Places, comparable
@@ -52,6 +53,8 @@ class PathTree(Generic[T]):
         self._places = places
         self._root: _Node[T] = _Node()
         self._home: _Node[T] = _Node()
+        # Most paths lie in a few folders, so only their last name is new.
+        self._in_folder = lru_cache(maxsize=1024)(self._walk_folder)
         for glob, value in globs:
             for spelled_out in _without_braces(glob):
                 self._add(comparable(spelled_out).split("/"), value)
@@ -80,21 +83,32 @@ class PathTree(Generic[T]):
     def find(self, path: str) -> list[T]:
         """The values of the globs that a path matches. Wildcards in the path stand for the names that globs spell."""
         path = comparable(path)
-        found = _walk(self._root, path.split("/"), is_wild(path))
-        below_home = self._places.below_home(path)
+        folder, slash, name = path.rpartition("/")
+        nodes = _walk(self._in_folder(folder) if slash else _with_any_depth(self._root), [name])
+        if self._places.below_home(path) == "":
+            nodes = nodes + _with_any_depth(self._home)
+        return [value for node in nodes for value in node.values]
+
+    def _walk_folder(self, folder: str) -> list[_Node[T]]:
+        nodes = _walk(_with_any_depth(self._root), folder.split("/"))
+        below_home = self._places.below_home(folder)
         if below_home is not None:
-            found += _walk(self._home, below_home.split("/")[1:], is_wild(below_home))
-        return found
+            nodes = nodes + _walk(_with_any_depth(self._home), below_home.split("/")[1:])
+        return nodes
 
 
-def _walk(start: _Node[T], parts: list[str], has_wildcards: bool) -> list[T]:
-    nodes = [start, start.any_depth] if start.any_depth else [start]
+def _with_any_depth(node: _Node[T]) -> list[_Node[T]]:
+    return [node, node.any_depth] if node.any_depth else [node]
+
+
+def _walk(nodes: list[_Node[T]], parts: list[str]) -> list[_Node[T]]:
     for part in parts:
+        has_wildcards = is_wild(part)
         reached = []
         for node in nodes:
             if part in node.literal:
                 reached.append(node.literal[part])
-            elif has_wildcards and not node.repeats and is_wild(part):
+            elif has_wildcards and not node.repeats:
                 reached += [child for name, child in node.literal.items() if _shell_would_expand(part, name)]
             if node.wild:
                 reached += node.wild_children(part)
@@ -106,7 +120,7 @@ def _walk(start: _Node[T], parts: list[str], has_wildcards: bool) -> list[T]:
             if node.any_depth and node.any_depth not in reached:
                 reached.append(node.any_depth)
         nodes = list(dict.fromkeys(reached)) if len(reached) > 2 else reached
-    return [value for node in nodes for value in node.values]
+    return nodes
 
 
 def _shell_would_expand(wildcard: str, name: str) -> bool:

@@ -55,6 +55,7 @@ class Rule(NamedTuple):
     text: str = ""
     sql: str = ""
     content: str = ""
+    mentions: Strings = ()
     except_: Strings = ()
     by: Strings = ()
     not_by: Strings = ()

@@ -28,8 +28,10 @@ def takes_whole_folder(access: Access, situation: Situation) -> bool:
 
 
 def takes_home(access: Access, situation: Situation) -> bool:
+    if not takes_whole_folder(access, situation):
+        return False
     path = comparable(access.path)
-    return takes_whole_folder(access, situation) and situation.places.holds_home(path) and not is_shared_temp(path)
+    return situation.places.holds_home(path) and not is_shared_temp(path)
 
 
 def takes_project(access: Access, situation: Situation) -> bool:
@@ -89,9 +91,10 @@ def empties_file(access: Access, situation: Situation) -> bool:
 
 def holds_mantlet(access: Access, situation: Situation) -> bool:
     """A folder above Mantlet's own, short of the home and the project, which other rules speak for."""
-    path = comparable(access.path)
-    places = situation.places
-    if not takes_whole_folder(access, situation) or places.holds_home(path) or places.holds_project(path):
+    if not takes_whole_folder(access, situation):
+        return False
+    path, places = comparable(access.path), situation.places
+    if places.holds_home(path) or places.holds_project(path):
         return False
     folders = places.named["<mantlet-state>" if access.action == "read" else "<mantlet-folders>"]
     return any(within(folder, path) and folder != path for folder in folders)

@@ -35,8 +35,8 @@ class Cmdlet(Files):
     ) -> None:
         """`parameters` lists those that take a value: the positional ones in order, then `|` and the others."""
         super().__init__(shell.walker, shell.scope, name)
-        self.shell = shell
-        self.piped = piped or []
+        self.shell: Interpreter = shell
+        self.piped: Value = piped or []
         self.bound: dict[str, Value] = {}
         positional, _, others = parameters.partition("|")
         self._valued = f"{positional} {others}".split()
