@@ -133,8 +133,7 @@ def test_a_patch_matches_the_lines_that_hold_values(existing):
 
 def test_a_value_moves_between_formats_and_commands(project):
     value = 'k9"q\\2vLm8x'
-    (project / "app.json").write_text(json.dumps({"password": value}))
-    with Guard(project) as guard:
+    with Guard(project, {"redactValues": [value]}) as guard:
         session = guard.session("test")
         token = json.loads(session.mask(json.dumps({"password": value})))["password"]
         assert dotenv(session.check("write", {"filePath": ".env", "content": f"k={token}\n"}).args["content"]) == value

@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from mantlet.core.approvals import CONTAINMENT_RULE, Action
@@ -12,7 +11,6 @@ from mantlet.core.knowledge import CallKnowledge
 from mantlet.core.prepared_call import PreparedCall
 from mantlet.errors import RestoreError
 from mantlet.findings import Finding, strictest
-from mantlet.json_walk import map_strings
 from mantlet.policy.effects.shapes import COSMETIC, shape_of
 from mantlet.verdict import Verdict, summarise
 
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Judge", "PreparedCall"]
 
-_RECORDED_LENGTH = 4000
 _MOST_FINDINGS = 50
 _FILE_TOOLS = ("write", "edit", "apply_patch")
 
@@ -104,7 +101,9 @@ class Judge:
 
     def _note_effects(self, call: PreparedCall, call_id: str, judgement: "Judgement") -> None:
         ledger = self._engine.ledger
-        ledger.recent_reads.extend([access.path for access in judgement.effects.accesses if access.action == "read"])
+        for access in judgement.effects.accesses:
+            if access.action == "read":
+                ledger.recent_reads.append(access.path)
         if judgement.written or judgement.received:
             ledger.note(judgement.written, [(path, secret.id) for path, secret in judgement.received])
         if judgement.deliveries or call.placed:
@@ -117,11 +116,14 @@ class Judge:
     def _record_verdict(self, call: PreparedCall, call_id: str, verdict: Verdict) -> None:
         fields: dict[str, Any] = {
             "tool": call.tool,
-            "call": _shortened(call.masked),
+            "call": call.for_record(),
             "decision": strictest(verdict.findings) if self._engine.settings.mode == "advisory" else verdict.decision,
-            "rules": [finding.rule for finding in verdict.findings],
-            "reasons": [finding.reason for finding in verdict.findings],
+            "rules": [],
+            "reasons": [],
         }
+        for finding in verdict.findings:
+            fields["rules"].append(finding.rule)
+            fields["reasons"].append(finding.reason)
         if call_id:
             fields["callId"] = call_id
         if verdict.exception:
@@ -131,8 +133,3 @@ class Judge:
         if fields["decision"] != verdict.decision:
             fields["advisory"] = True
         self._record("verdict", fields)
-
-
-def _shortened(call: Mapping[str, Any]) -> Any:
-    """The record shows what was called; it is no copy of every file that was written."""
-    return map_strings(call, lambda text: text if len(text) <= _RECORDED_LENGTH else text[:_RECORDED_LENGTH] + "…")

@@ -36,15 +36,18 @@ class CallKnowledge:
         return self._sensitive(self._engine.sources.environment.values())
 
     def holders(self, path: str, *, received_only: bool = False) -> dict[str, Sequence[Sensitive]]:
+        received = self._engine.ledger.received()
+        if received_only and not received:
+            return {}
         below = path.rstrip("/") + "/"
         entries: dict[str, list[Entry | None]] = {}
         for holder, table in () if received_only else self._engine.sources.by_real_path.items():
             if holder == path or holder.startswith(below):
                 entries[holder] = list(table.values())
-        for holder, ids in self._engine.ledger.received().items():
+        for holder, ids in received.items():
             if holder == path or holder.startswith(below):
                 entries.setdefault(holder, []).extend(map(self._engine.entry, sorted(ids)))
-        return {holder: self._sensitive(filter(None, held)) for holder, held in entries.items()} if entries else {}
+        return {holder: self._sensitive(filter(None, held)) for holder, held in entries.items()}
 
     def detected_in(self, path: str) -> list[Sensitive]:
         if path not in self._detected:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -11,7 +11,10 @@ from mantlet.errors import RestoreError
 from mantlet.json_walk import map_strings, strings
 from mantlet.mask.entry import Entry
 from mantlet.mask.restorer import Restorer
-from mantlet.policy.effects.shapes import shape_of
+from mantlet.policy.effects.shapes import ARGUMENTS, shape_of
+
+_RECORDED_LENGTH = 4000
+_SCALARS = frozenset({str, int, bool})
 
 
 class PreparedCall:
@@ -22,6 +25,8 @@ class PreparedCall:
         self.cwd = cwd
         self.written = args
         self.restored = self.masked = dict(args)
+        self._is_flat = ARGUMENTS.issuperset(args) and _SCALARS.issuperset(map(type, args.values()))
+        """Nearly every call is, and then only its values are texts."""
         self.placed: dict[str, Entry] = {}
         """The values that the model asked for with placeholders, by token."""
         self.held: dict[str, Entry] = {}
@@ -29,23 +34,25 @@ class PreparedCall:
 
     def mask(self) -> None:
         """Mask what stands in the clear, so that the call can be recorded and its secrets followed."""
-        texts = strings(self.masked)
+        texts = [text for text in self.masked.values() if type(text) is str] if self._is_flat else strings(self.masked)
         if shape_of(self.tool).kind in ("mcp", "unknown"):
             # Its key may be all that marks a value as a secret. Found there, it is masked in the texts too.
             texts.append(json.dumps(self.masked, ensure_ascii=False, default=str))
         results = self._engine.masker.mask([(text, "model") for text in texts], self._restorer, plain=True)
-        if found := {entry.token: entry for result in results for entry in result.entries}:
-            self.held.update(found)
-            masked = iter(results)
-            self.masked = map_strings(self.masked, lambda _: next(masked).text)
+        if found := [entry for result in results for entry in result.entries]:
+            self.held.update((entry.token, entry) for entry in found)
+            masked = iter([result.text for result in results])
+            self.masked = self._changed(self.masked, lambda _: next(masked))
 
     def restore(self) -> None:
         """Raises RestoreError, with a hint for the model, where a value could not arrive exactly."""
         settings = self._engine.settings
-        if not settings.restore_tool_args or any(fnmatchcase(self.tool, name) for name in settings.redact_tools):
+        if not settings.restore_tool_args:
+            return
+        if settings.redact_tools and any(fnmatchcase(self.tool, name) for name in settings.redact_tools):
             return
         skip = settings.skip_keys + settings.extra_skip_keys
-        plain = map_strings(self.written, lambda text: self._restorer.plain_tokens(text, self.placed), skip)
+        plain = self._changed(self.written, lambda text: self._restorer.plain_tokens(text, self.placed), skip)
         if not self.placed:
             return
         if any(entry.kind.rule == KEY_RULE for entry in self.placed.values()):
@@ -57,6 +64,18 @@ class PreparedCall:
         self.held.update(self.placed)
         restored = restore_call(self.tool, plain, self.cwd, self.placed)
         self.restored = _with_skipped_kept(plain, restored, skip) if skip else restored
+
+    def for_record(self) -> dict[str, Any]:
+        """The record shows what was called; it is no copy of every file that was written."""
+        return self._changed(self.masked, _shortened)
+
+    def _changed(
+        self, args: Mapping[str, Any], change: Callable[[str], str], skip: Container[str] = ()
+    ) -> dict[str, Any]:
+        if self._is_flat:
+            return {key: change(item) if type(item) is str and key not in skip else item for key, item in args.items()}
+        changed: dict[str, Any] = map_strings(args, change, skip)
+        return changed
 
     def remember(self) -> None:
         """Have each restored string go back to the provider as the model wrote it."""
@@ -79,6 +98,10 @@ class PreparedCall:
         if present := sorted((form for form in tokens if form and form in text), key=len, reverse=True):
             text = re.sub("|".join(map(re.escape, present)), lambda found: tokens[found[0]], text)
         return self._engine.masker.mask([(text, "model")], self._restorer, plain=True)[0].text
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _RECORDED_LENGTH else text[:_RECORDED_LENGTH] + "…"
 
 
 def _with_skipped_kept(original: Any, restored: Any, skip: Container[str]) -> Any:

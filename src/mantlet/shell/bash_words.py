@@ -33,6 +33,7 @@ _EXPANDING: dict[Quote, tuple[re.Pattern[str], str]] = {
 }
 _DOLLAR = re.compile(rf"""\${JOINT}({NAME}|[-0-9@*#?$!\[{{'"]|\((?:{JOINT}\()?)?""")
 _PARAMETER = re.compile(rf"{JOINT}([#!](?=[\w@*#?$!]))?({NAME}|[0-9]++|[-@*#?$!])?")
+_TEMPLATE_SLOT = re.compile(r"\{ *+(?:[\w-]++\.)*+([\w-]++) *+\}\}")
 _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[@*:]")
 _PROCESS = re.compile(rf"[<>]{JOINT}\(")
 _HEREDOC = re.compile(rf"(?<!<)<{JOINT}<(?!<)")
@@ -247,6 +248,9 @@ class WordReader(Cursor, ABC):
         if self.accept("|") or self.peek().isspace():  # `${ command; }`, new in bash 5.3.
             body = self.substitution_body("}")
             return CommandSubstitution(start, self.position, body, quoted)
+        if slot := self.match(_TEMPLATE_SLOT):  # Bash refuses it, but a CI system fills it in first.
+            self.position = slot.end()
+            return Parameter(start, self.position, slot[1].replace("-", "_"), quoted)
         head = self.take(_PARAMETER).replace(CONTINUATION, "")
         if head == "$" and self.peek() in ("(", "{", "[", "'"):
             self.position -= 1

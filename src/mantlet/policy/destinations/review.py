@@ -27,6 +27,11 @@ def review(
     effects: Effects, args: Mapping[str, Any], masked_args: Mapping[str, Any], cwd: str, knowledge: Knowledge
 ) -> Review:
     """`effects` are those of the restored call. To see where its values stand, the masked call is walked too."""
+    written = [
+        each.path for each in effects.accesses if each.action == "write" and each.place == "local" and each.known
+    ]
+    if masked_args == args and not _may_move_secrets(effects, knowledge):
+        return Review((), (), (), written)
     held = {}
     if masked_args != args:
         held = {secret.token: secret for secret in knowledge.in_text("\n".join(strings(masked_args)))}
@@ -42,10 +47,16 @@ def review(
     findings = routes.findings()
     if any(map(containment.may_send, everything)) and knowledge.contained():
         findings += containment.findings_of(everything, cwd, routes.on_loopback)
-    written = [
-        each.path for each in effects.accesses if each.action == "write" and each.place == "local" and each.known
-    ]
     return Review(findings, list(routes.deliveries), list(routes.received), written)
+
+
+def _may_move_secrets(effects: Effects, knowledge: Knowledge) -> bool:
+    if effects.flows or effects.stagings or containment.may_send(effects):
+        return True
+    for source in effects.shown:
+        if knowledge.holders(source.name, received_only=True):
+            return True
+    return bool(effects.scripts) and any(knowledge.written_by_agent(script.path) for script in effects.scripts)
 
 
 def _address(secret: Sensitive) -> str:

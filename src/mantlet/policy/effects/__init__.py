@@ -1,6 +1,17 @@
 """A tool call to the list of what it would do."""
 
-from mantlet.policy.effects.model import Access, Contact, Effects, Flow, Hidden, Run, Script, Source
-from mantlet.policy.effects.tools import effects_of
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Access", "Contact", "Effects", "Flow", "Hidden", "Run", "Script", "Source", "effects_of"]
+if TYPE_CHECKING:
+    from mantlet.policy.effects.model import Access, Effects, Run
+    from mantlet.policy.effects.tools import effects_of
+
+__all__ = ["Access", "Effects", "Run", "effects_of"]
+
+
+def __getattr__(name: str) -> Any:
+    # Masking needs the tools' shapes, and should not pay for loading the shell and its programs.
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{'tools' if name == 'effects_of' else 'model'}"), name)

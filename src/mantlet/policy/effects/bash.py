@@ -3,10 +3,22 @@
 from typing import TYPE_CHECKING
 
 from mantlet.policy.effects import paths
-from mantlet.policy.effects.data import NOTHING, UNSEEN, Data, as_data, as_word, concatenate, join, piece, sources_of
+from mantlet.policy.effects.data import (
+    NOTHING,
+    UNSEEN,
+    Data,
+    Traced,
+    as_data,
+    as_word,
+    concatenate,
+    join,
+    piece,
+    sources_of,
+)
+from mantlet.policy.effects.model import Source
 from mantlet.policy.effects.scope import Scope
 from mantlet.policy.effects.words import Expander
-from mantlet.shell.tree import Array, Assignment, Command, Compound, Pipeline, Redirect, Script, Simple, Word
+from mantlet.shell.tree import Array, Assignment, Command, Compound, Pipeline, Redirect, Script, Simple, Text, Word
 
 if TYPE_CHECKING:
     from mantlet.policy.effects.walker import Walker
@@ -98,6 +110,8 @@ def _simple(walker: "Walker", command: Simple, scope: Scope, stdin: Data) -> Dat
         words = [text for word in command.words for text in _declared(expander, word)]
     else:
         words = expander.fields(command.words)
+        if words and command.words[0].parts and _is_encoded(command.words[0]):
+            words[0] = Traced(words[0], (Source("decoded", "$'...'"),))
     if not command.redirects and not command.assignments and not scope.descriptors:
         return walker.run(words, scope, stdin)
 
@@ -114,6 +128,12 @@ def _simple(walker: "Walker", command: Simple, scope: Scope, stdin: Data) -> Dat
     output = walker.run(words, scope, streams.stdin)
     scope.prefix = outer
     return streams.deliver(output)
+
+
+def _is_encoded(word: Word) -> bool:
+    """A program's name is spelled by number, as in `$'\\x6c\\x73'`."""
+    escaped = [part for part in word.parts if type(part) is Text and part.quote == "$'"]
+    return word.text is not None and sum(part.end - part.start - len(part.text) for part in escaped) >= 6
 
 
 def _declared(expander: Expander, word: Word) -> list[str]:

@@ -22,6 +22,8 @@ Selection = Literal["all", "unignored", "tracked", "staged"]
 Edits = tuple[tuple[str, str], ...]
 """Each old text that an edit or a patch replaces, with its new text."""
 
+_KEEP_LINES_WHOLE = ("pick", "within", "assigned")
+
 NO_VARIABLES: Mapping[str, str] = MappingProxyType({})
 
 
@@ -91,7 +93,7 @@ class Step(NamedTuple):
 
     @property
     def alters(self) -> bool:
-        return self.kind not in ("pick", "within", "assigned")
+        return self.kind not in _KEEP_LINES_WHOLE
 
 
 class Source(NamedTuple):
@@ -111,7 +113,10 @@ class Source(NamedTuple):
 
     @property
     def may_be_disguised(self) -> bool:
-        return bool(self.disguised_by) or any(step.alters for step in self.steps)
+        for step in self.steps:
+            if step.kind not in _KEEP_LINES_WHOLE:
+                return True
+        return bool(self.disguised_by)
 
 
 class Flow(NamedTuple):

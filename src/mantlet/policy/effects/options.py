@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 
 from mantlet.policy.effects.data import piece
+
+_NAME = itemgetter(0)
 
 
 @cache
@@ -48,10 +51,11 @@ class Options:
         self.operands.extend(words)
 
     def has(self, listed: str) -> bool:
-        wanted = names(listed)
-        return any(name in wanted for name, _ in self.given) if self.given else False
+        return bool(self.given) and not names(listed).isdisjoint(map(_NAME, self.given))
 
     def values(self, listed: str) -> list[str]:
+        if not self.given:
+            return []
         wanted = names(listed)
         return [value for name, value in self.given if name in wanted]
 

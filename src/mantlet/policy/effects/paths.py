@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from io import StringIO
 from itertools import islice
 from pathlib import Path
+from stat import S_ISLNK
 
 from mantlet.errors import SettingsError
 from mantlet.files import read_text
@@ -62,9 +63,24 @@ def follow(path: str, *, last: bool = True) -> str:
     if len(path) > LONGEST_PATH or (path[0] != "/" and os.name != "nt") or path.startswith(("/dev/fd/", "/dev/std")):
         return tidy(path)
     try:
-        return _with_slashes(os.path.realpath(path))
+        return _with_slashes(os.path.realpath(path)) if _may_lead_elsewhere(path) else tidy(path)
     except (OSError, ValueError):  # No file has such a name.
         return tidy(path)
+
+
+def _may_lead_elsewhere(path: str) -> bool:
+    """Few paths hold a link, and this tells so several times faster than `realpath`."""
+    if os.name == "nt" or "/.." in path:
+        return True
+    end = 0
+    try:
+        while end >= 0:
+            end = path.find("/", end + 1)
+            if S_ISLNK(os.lstat(path[:end] if end > 0 else path).st_mode):
+                return True
+    except OSError:
+        return False
+    return False
 
 
 def is_folder(path: str) -> bool:

@@ -86,7 +86,7 @@ class Recorder:
     def show(self, data: Data) -> None:
         """Data reaches the model. Masking takes care of it, unless it is disguised."""
         for source in data.sources:
-            if source.disguised_by or (source.steps and source.may_be_disguised):
+            if source.may_be_disguised:
                 self.flow((source,), "printed", "", source.disguised_by)
             if source.kind == "file":
                 self.effects.shown.append(source)
@@ -130,7 +130,8 @@ class Recorder:
             return NOTHING
         if word.startswith("/dev/fd/"):
             return self.files.get(word, UNSEEN)
-        return concatenate([self._content(access) for access in self.touch("read", word, scope, program, recursive)])
+        accesses = self.touch("read", word, scope, program, recursive)
+        return self._content(accesses[0]) if len(accesses) == 1 else concatenate(list(map(self._content, accesses)))
 
     def write(
         self, word: str, scope: Scope, program: str, data: Data = NOTHING, replaces: bool = False, edits: Edits = ()
@@ -168,7 +169,7 @@ class Recorder:
         if "*" in path:
             path, pattern = _split_pattern(path, action)
         named = paths.tidy(path)
-        known = is_known(word) and path[0] != "$" and "$" not in scope.cwd[: 0 if word[:1] in "/~" else None]
+        known = is_known(word) and path[0] != "$" and ("$" not in scope.cwd or word[:1] in "/~")
         if self.links and action != "delete":
             path = self._through_new_links(named)
         on_disk = place == "local" and known

@@ -29,6 +29,11 @@ COSMETIC = frozenset({"description", "timeout", "timeout_ms", "justification", "
 _PATH = ("filePath", "path", "file_path", "notebook_path", "dir_path")
 _COMMAND = ("command", "cmd", "chars")
 
+ARGUMENTS = frozenset(
+    {*WORKING_FOLDER, *NEW_TEXT, *OLD_TEXT, *COSMETIC, *_PATH, *_COMMAND, "pattern", "offset", "limit"}
+)
+"""The usual names of arguments, which need no search for secrets."""
+
 _NAMES = {
     # Codex's `shell` takes a list of words, and `write_stdin` types into a running shell.
     Shape("bash", _COMMAND): "bash shell shell_command local_shell exec_command container.exec write_stdin monitor",

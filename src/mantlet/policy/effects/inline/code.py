@@ -1,7 +1,7 @@
 """Code with its strings set apart, so that text inside one is never taken for a call."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from mantlet.policy.effects.data import UNKNOWN, Traced, join, piece
 
@@ -22,16 +22,17 @@ _QUOTE_OPERATOR = r"(?:\bq[qx]?|%[xqQ])(?:\([^()]*\)|\{[^{}]*\}|/[^/\n]*/)"
 _OTHER_TOKENS = rf"(?<!\S)#[^\n]*|{_INTERPOLATING}|{_QUOTED}|{_BACKTICKS}|{_QUOTE_OPERATOR}"
 _ASSIGNMENT = r"(?<![\w.$])(\$?\w++) *=(?![=~>]) *([^;\n]{1,300})"
 _HOME = r"(?:\w+\.)*(?:home|homedir)(?:\(\))?|(?:process\.)?env\.HOME|\$ENV\{HOME\}|require\(\0\d+\x01\)\.homedir\(\)"
+_ARGUMENT = r"(sys\.argv|process\.argv|\$?ARGV)\[(\d)\]"
 _HERE = r"(?:\w+\.)*(?:getcwd|cwd|pwd)(?:\(\))?"
 _KEEPS_PATH = (
     r"(?:[\w.]|\(\x00\d+\x01\))*?\b"
-    r"(expanduser|expand_path|Path|abspath|realpath|resolve|str|join|Request|URI|URL|parse)\((.*)\)"
+    r"(expanduser|expand_path|glob|Path|abspath|realpath|resolve|str|join|Request|URI|URL|parse)\((.*)\)"
 )
 _VARIABLE_HOME = r"(?:\w+\.)*(?:environ|getenv|env|ENV|environ\.get)[\[({](\x00\d+\x01)[\])}]"
 
 
 class Code:
-    def __init__(self, text: str, language: str) -> None:
+    def __init__(self, text: str, language: str, arguments: Sequence[str] = ()) -> None:
         self.strings: list[str] = []
         self.commands: list[str] = []
         """The strings in backticks, where the language runs those."""
@@ -40,6 +41,7 @@ class Code:
         self._templates: dict[int, list[str]] = {}
         """The strings that hold expressions, by number: text and expressions in turn."""
         self._text = text
+        self._arguments = arguments
         self._language = language
         self._assigned: dict[str, str] | None = None
         tokens = _TOKENS.get(language, _OTHER_TOKENS)
@@ -62,7 +64,8 @@ class Code:
             parts = re.split(slot, inner)
             self._templates[len(self.strings)] = [piece(value, part) for part in parts]
             value = join([_unseen() if index % 2 else piece(value, part) for index, part in enumerate(parts)], "")
-        if (quoted[0] == "`" and self._language != "node") or "x" in prefix:
+        is_tagged = token.string[max(token.start() - 1, 0) : token.start()] == "$"  # The shell of Bun and zx.
+        if (quoted[0] == "`" and (self._language != "node" or is_tagged)) or "x" in prefix:
             self.commands.append(value)
         self.strings.append(value)
         return f"\x00{len(self.strings) - 1}\x01"
@@ -78,7 +81,7 @@ class Code:
 
     def value(self, expression: str, hops: int = MOST_HOPS) -> str:
         """The text that an expression gives, with what is out of sight marked as such."""
-        expression = re.sub(r"^(?:\w+ *=(?!=)|new ) *", "", expression.strip())
+        expression = re.sub(r"^(?:\w+ *=(?!=)|new |glob ) *", "", expression.strip())
         if found := re.fullmatch(LITERAL, expression):
             parts = self._templates.get(int(found[1])) if hops else None
             if parts and len(parts) <= 16:
@@ -93,6 +96,9 @@ class Code:
         variable = re.fullmatch(_VARIABLE_HOME, expression)
         if re.fullmatch(_HOME, expression) or (variable and self.literals(variable[1]) == ["HOME"]):
             return "~"
+        if found := re.fullmatch(_ARGUMENT, expression):
+            index = int(found[2]) - ("ARGV" not in found[1])
+            return self._arguments[index] if 0 <= index < len(self._arguments) else _unseen()
         if re.fullmatch(_HERE, expression):
             return "."
         if found := re.fullmatch(_KEEPS_PATH, expression, re.DOTALL):

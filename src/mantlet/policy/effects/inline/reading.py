@@ -37,7 +37,7 @@ class _Reading:
         self._program = program
         self._language = script.language
         self._words = vocabulary.VOCABULARIES.get(script.language, vocabulary.OTHER)
-        self._code = Code(script.code or "", script.language)
+        self._code = Code(script.code or "", script.language, scope.arrays.get("@", ()))
         self._held = script.given
         """All that the code has been given or has read so far."""
         self._written: list[tuple[str, bool]] = []

@@ -115,6 +115,7 @@ def _alias(call: Call) -> Data:
     for word in call.args:
         name, equals, text = word.partition("=")
         if equals:
+            call.shell(piece(word, text))  # A later command of the same shell may use it.
             call.walker.aliases[name] = text
     return NOTHING
 
@@ -157,7 +158,7 @@ def _list_names(call: Call) -> Data:
     accesses = [call.walker.touch("list", word, call.scope, call.program)[0] for word in operands]
     if len(operands) > 1 or not is_known(operands[0]):
         return call.output()
-    name = operands[0] if paths.has_glob(operands[0]) else f"{accesses[0].named}{paths.BELOW}?"
+    name = operands[0] if paths.has_glob(operands[0]) else f"{accesses[0].named}{paths.BELOW}*"
     return Data(name, (Source("output", call.program),))
 
 

@@ -42,6 +42,8 @@ class Call:
 
     def read_all(self, words: Sequence[str], recursive: bool = False) -> Data:
         """The files, or standard input if there are none."""
+        if len(words) == 1:
+            return self.read(words[0], recursive)
         return concatenate([self.read(word, recursive) for word in words]) if words else self.stdin
 
     def write(self, word: str, data: Data = NOTHING, replaces: bool = True) -> None:

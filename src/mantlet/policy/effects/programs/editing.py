@@ -26,6 +26,8 @@ def edit_in_place(call: Call, files: Sequence[str], script: str, step: Step | No
 
 
 def _sed(call: Call) -> Data:
+    if 2 <= len(call.args) <= 3 and call.args[0] == "-n" and _PRINTS_LINES.fullmatch(call.args[1]):
+        return picked(call.read_all(call.args[2:]))  # How agents page through a file.
     args = ["-i" if word[:2] == "-i" else word for word in call.args if word]
     options = Options(args, "-e -f -l --expression --file")
     scripts, files = options.values("-e --expression"), options.operands
@@ -117,7 +119,7 @@ def _editor(call: Call) -> Data:
     for command in commands:
         if command.lstrip(":").startswith("!"):
             call.shell(piece(command, command.lstrip(":")[1:]))
-    for word in files:
+    for word in files if commands or call.stdin != NOTHING else ():  # Without either, a person would have to type.
         call.write(word, Data(None, merge((sources_of(*commands), call.stdin.sources))), replaces=False)
     return call.read_all(files)
 

@@ -141,7 +141,11 @@ def _zip(call: Call) -> Data:
     if not operands:
         return changed(call.stdin, call.program)
     archive = operands[0] if "." in operands[0] or operands[0] == "-" else f"{operands[0]}.zip"
-    return call.emit(archive, changed(pack(call, operands[1:], args[split:]), call.program))
+    data = changed(pack(call, operands[1:], args[split:]), call.program)
+    if "-sdel" in args or (call.program == "zip" and Options(args).has("-m --move")):
+        for word in operands[1:]:
+            call.delete(word, recursive=True)
+    return call.emit(archive, data)
 
 
 def _unzip(call: Call) -> Data:

@@ -7,17 +7,28 @@ from mantlet.policy.effects.data import NOTHING, UNSEEN, Data, join, piece
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
 from mantlet.policy.effects.programs.filters import changed
+from mantlet.policy.effects.programs.unknown import run_unknown
 
 
 def _remove(call: Call) -> Data:
     options = Options(call.args, "-n -s --iterations --size" if call.program == "shred" else "")
-    recursive = options.has("-r -R --recursive") or call.program in ("rimraf", "del-cli")
+    recursive = options.has("-r -R --recursive") or call.program in ("rimraf", "del-cli", "trash", "trash-put")
     for word in options.operands:
         if call.program == "shred":
             call.write(word, UNSEEN)
         if word and not (call.program == "shred" and word.startswith("/dev/")):
             call.delete(word, recursive)
     return NOTHING
+
+
+def _gio(call: Call) -> Data:
+    return call.run(["trash", *call.args[1:]]) if call.args[:1] in (["trash"], ["remove"]) else run_unknown(call)
+
+
+def _defaults(call: Call) -> Data:
+    """On macOS, a domain of settings may be the path of a file."""
+    reads_file = call.args[:1] in (["read"], ["export"]) and call.args[1:] and call.args[1].startswith(("/", "~"))
+    return call.output(call.read(call.args[1]).sources) if reads_file else run_unknown(call)
 
 
 def _copy(call: Call) -> Data:
@@ -106,7 +117,9 @@ def _split(call: Call) -> Data:
 
 HANDLERS: dict[str, Handler] = by_name(
     {
-        "rm unlink shred srm wipe rimraf del-cli": _remove,
+        "rm unlink shred srm wipe rimraf del-cli trash trash-put": _remove,
+        "gio": _gio,
+        "defaults": _defaults,
         "cp mv install ditto": _copy,
         "ln": _link,
         "mkdir": _make_folder,

@@ -1,6 +1,7 @@
 """Programs that print what they read. What matters is whether masking would still recognise a secret in it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from mantlet.policy.effects import paths
@@ -34,7 +35,7 @@ class Filter(NamedTuple):
     keeps_lines: bool = False
 
     def __call__(self, call: Call) -> Data:
-        options = Options(call.args, f"{self.valued} {self.output}")
+        options = Options(call.args, f"{self.valued} {self.output}" if self.output else self.valued)
         data = call.read_all(options.operands)
         if self.disguises:
             data = changed(data, call.program)
@@ -138,25 +139,27 @@ def _grep(call: Call) -> Data:
         return picked(data)
     if recursive and any(name[:2] == "*." and "env" not in name for name in options.values("--include -g --glob")):
         return Data(None, _TEXT)
-    text = picked(data).text
-    for step in _grep_steps(call.program, options, patterns, names_files=recursive or len(files) > 1):
-        data, text = through(data, step), None if step.alters else text
-    return data._replace(text=text)
-
-
-def _grep_steps(program: str, options: Options, patterns: list[str], *, names_files: bool) -> list[Step]:
-    given = {name for name, _ in options.given}
-    flags = _GREP_DIALECTS.get(program, "P") + "".join(_GREP_FLAGS.get(name, "") for name in given)
-    words = (flags, *patterns)
-    shows_more = not patterns or any(name[1:].isdigit() or name in names(_GREP_WIDENS) for name in given)
-    steps = [] if shows_more else [Step(program, "pick", words)]
-    if "o" in flags or (options.has("-r --replace") and not program.endswith("grep")):
+    flags, widens, prefix = _grep_style(call.program, tuple(dict(options.given)), recursive or len(files) > 1)
+    text = data.text and picked(data).text
+    if patterns and not widens:
+        data = through(data, Step(call.program, "pick", (flags, *patterns)))
+    if "o" in flags or "r" in flags:
         keeps_rest = re.search(r"(?:=|\w{3}).*(?:[.\]][*+]|\\S\+)$", "|".join(patterns)[:200])
-        steps.append(
-            Step(f"{program} -o", "extract", (flags, *patterns) if "o" in flags else ("P", "."), not keeps_rest)
-        )
-    prefix = "file:" * (names_files and "h" not in flags) + "1:" * ("n" in flags)
-    return [*steps, Step(program, "within", (prefix + "\0", "\0"))] if prefix else steps
+        words = ("P", ".") if "r" in flags else (flags, *patterns)
+        return through(data, Step(f"{call.program} -o", "extract", words, not keeps_rest))
+    if prefix and data.lined:
+        data = through(data, Step(call.program, "within", (prefix + "\0", "\0")))
+    return data if text is None else Data(text, data.sources)
+
+
+@lru_cache(maxsize=256)
+def _grep_style(program: str, given: tuple[str, ...], names_files: bool) -> tuple[str, bool, str]:
+    """Its options as letters, whether it prints lines that do not match, and what it puts before each line."""
+    flags = _GREP_DIALECTS.get(program, "P") + "".join(_GREP_FLAGS.get(name, "") for name in given)
+    if program not in _GREP_DIALECTS and ("-r" in given or "--replace" in given):
+        flags += "r"
+    widens = any(name[1:].isdigit() or name in names(_GREP_WIDENS) for name in given)
+    return flags, widens, "file:" * (names_files and "h" not in flags) + "1:" * ("n" in flags)
 
 
 def _query(call: Call) -> Data:

@@ -1,10 +1,22 @@
 """Programs that find files, and those that run a command for each one."""
 
 import re
+import shlex
 from collections.abc import Sequence
 
 from mantlet.policy.effects import paths
-from mantlet.policy.effects.data import NOTHING, Data, as_word, concatenate, is_known, join, piece, sources_of, traced
+from mantlet.policy.effects.data import (
+    NOTHING,
+    UNSEEN,
+    Data,
+    as_word,
+    concatenate,
+    is_known,
+    join,
+    piece,
+    sources_of,
+    traced,
+)
 from mantlet.policy.effects.model import Source
 from mantlet.policy.effects.options import Options, names
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
@@ -14,6 +26,7 @@ _BY_NAME = "-name -iname -path -ipath -wholename"
 _NARROWING = (
     "-regex -iregex -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -empty -user -perm -links -xtype"
 )
+_SKIPS = (["-prune", "-o"], ["-prune", "-or"])
 _FOUND = (Source("output", "find"),)
 
 
@@ -58,7 +71,9 @@ def _patterns(tests: list[str]) -> list[str]:
     patterns = [
         padded[index + 1].rstrip("/*").rpartition("/")[2] if "/" in padded[index + 1] else padded[index + 1]
         for index, word in enumerate(padded)
-        if word in names(_BY_NAME) and padded[index - 1] not in ("!", "-not") and padded[index + 2] != "-prune"
+        if word in names(_BY_NAME)
+        and padded[index - 1] not in ("!", "-not")
+        and padded[index + 2 : index + 4] not in _SKIPS
     ]
     return patterns[:MOST_ITEMS] or ["?" if names(_NARROWING).intersection(tests) else "*"]
 
@@ -93,12 +108,17 @@ def _parallel(call: Call) -> Data:
     items = [word for word in args[split:] if word != ":::"] or _items(call.stdin, whole_lines=True)
     line = join(options.operands)
     mark = options.value("-I") or "{}"
-    lines = [_filled(line, mark, item) if mark in line else join([line, item]) for item in _few(items)]
+    items = [_quoted(item) if line and line != mark else item for item in _few(items)]
+    lines = [_filled(line, mark, item) if mark in line else join([line, item]) for item in items]
     return concatenate([call.shell(each) for each in lines])
 
 
+def _quoted(item: str) -> str:
+    return traced(shlex.quote(item), sources_of(item)) if is_known(item) and " " in item else item
+
+
 def _items(data: Data, *, whole_lines: bool) -> list[str]:
-    text = as_word(data)
+    text = as_word(UNSEEN if data == NOTHING else data)
     return [piece(text, item) for item in re.split(r"[\n\0]+" if whole_lines else r"[\s\0]+", text) if item]
 
 

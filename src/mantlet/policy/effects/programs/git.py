@@ -10,8 +10,10 @@ from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.patches import apply_patch
 from mantlet.policy.effects.programs.call import Call, Handler
 from mantlet.policy.effects.remotes import remote_urls
+from mantlet.policy.effects.scope import Scope
 
 _RUNS = r"(?i)core\.(?:pager|editor|sshcommand|fsmonitor|askpass)|sequence\.editor|diff\.external|.*\.(?:cmd|textconv)"
+_COMMAND_VARIABLES = ("GIT_SSH_COMMAND", "GIT_EXTERNAL_DIFF", "GIT_PAGER", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR")
 _MESSAGE = "-m --message -F --file --author --trailer -C -c --date"
 _TRANSFER = "-b --branch --depth -o --origin --push-option -c --config --filter --reference -j --repo --upload-pack"
 
@@ -27,6 +29,9 @@ def _git(call: Call) -> Data:
         for setting in options.values("-c"):
             name, _, value = setting.partition("=")
             _apply_setting(call, name, piece(setting, value))
+    for name, line in call.scope.environment().items():
+        if name in _COMMAND_VARIABLES and is_known(line):
+            call.shell(line, Scope(call.scope.cwd, call.scope.place, (*call.scope.wrappers, "git")))
     handler = _SUBCOMMANDS.get(call.args[0])
     return handler(call) if handler else call.output()
 

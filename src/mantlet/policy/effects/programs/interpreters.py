@@ -72,10 +72,11 @@ def _shell(call: Call) -> Data:
     if options.has("-c --command") and operands:
         scope = call.inner()
         scope.variables.update(scope.prefix)
+        lenient = "xargs" not in scope.wrappers and "parallel" not in scope.wrappers
         scope.arrays["@"] = operands[2:]
         if operands[1:]:
             scope.variables["0"] = operands[1]
-        return call.walker.execute(as_data(operands[0]), scope, call.program, stdin=call.stdin, lenient=True)
+        return call.walker.execute(as_data(operands[0]), scope, call.program, stdin=call.stdin, lenient=lenient)
     if operands and not options.has("-s"):
         return run_script(call, operands[0], "shell", operands[1:])
     return run_script(call, "-", "shell", operands) if call.stdin != NOTHING else call.output()
@@ -94,7 +95,7 @@ def run_script(call: Call, word: str, language: str, args: Sequence[str], *, sou
     path, stdin = "", call.stdin
     if word in ("-", "/dev/stdin", "/dev/fd/0"):
         code, stdin = stdin, NOTHING
-    elif "://" in word:
+    elif language and "://" in word:
         code = walker.fetch(word, scope, call.program)
     elif (path := walker.locate(word, scope)) in walker.files:
         code = walker.files[path]

@@ -10,7 +10,7 @@ from mantlet.policy.effects.recorder import CHARACTERS_PER_STEP
 _ESCAPE = r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|0?([0-7]{1,3})|([ntr\\]))"
 _FORMAT = r"(%[-+ #0-9.*]{0,12}[a-zA-Z%])"
 _NAMED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
-_ENCODED_FROM = 3
+_ENCODED_FROM = 2
 """A text with so many numbered letters is an encoding, and no colour or symbol."""
 
 

@@ -62,6 +62,8 @@ def _cloud(call: Call) -> Data:
     args = call.args
     if "ssh" in args[:3]:
         return CONTAINERS["fly"](call)
+    if args[:2] == ["ssm", "send-command"]:
+        return _send_command(call)
     verb = next(
         (
             index
@@ -77,6 +79,15 @@ def _cloud(call: Call) -> Data:
         if not reach_named_hosts(call, sent):
             call.upload(f"the service behind {call.program}", sent)
         return call.output()
+    return run_unknown(call)
+
+
+def _send_command(call: Call) -> Data:
+    """`--parameters` holds `commands=a`, `commands=["a","b"]` or the same as JSON."""
+    parameters = Options(call.args, "--parameters").value("--parameters") or ""
+    listed = re.sub(r'^.*?commands"?\s*[=:]\s*', "", parameters, count=1)
+    for line in re.findall(r'"((?:\\.|[^"\\])*+)"', listed) or [listed.strip("[]'")]:
+        call.shell(piece(parameters, line.replace('\\"', '"')), call.scope.elsewhere(call.program, "remote", "/remote"))
     return run_unknown(call)
 
 

@@ -119,6 +119,8 @@ def _package_manager(call: Call) -> Data:
         call.publish()
     if call.program == "bun" and args and (args[0] in ("-e", "--eval", "-p", "run") or "." in args[0]):
         return NODE(call)
+    if call.program != "npm" and args[1:] and args[0] not in names(_MANAGER_COMMANDS):
+        call.walker.note_run(args[0].lower(), args[1:], call.inner())  # It may be a package's program.
     return run_unknown(call)
 
 
@@ -172,6 +174,8 @@ def _later(call: Call) -> Data:
     return run_script(call, Options(call.args, "-f").value("-f") or "-", "shell", ()) if call.stdin.text else NOTHING
 
 
+_MANAGER_COMMANDS = """add install i remove rm un uninstall unlink link ln update up upgrade run test init create why
+    list ls set config cache store env version publish pack patch audit import workspace workspaces global pm"""
 _TMUX_RUNS = "new new-session new-window neww split-window splitw respawn-pane run run-shell send send-keys"
 _RUNNER_OPTIONS = """-p --package --with --with-requirements --from --spec --python --extra --group --env-file --project
     --directory --index --index-url --registry -w --workspace --filter"""
