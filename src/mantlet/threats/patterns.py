@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import hyperscan
 
 
-def compile_patterns(patterns: Sequence[bytes]) -> bytes:
-    """A database that can be cached. `^` and `$` match at each line."""
+def compile_patterns(patterns: Sequence[bytes], once: bool = False) -> bytes:
+    """A database that can be cached. `^` and `$` match at each line. With `once`, a pattern matches once at most."""
+    flags = hyperscan.HS_FLAG_MULTILINE | (hyperscan.HS_FLAG_SINGLEMATCH if once else 0)
     database = hyperscan.Database()
-    database.compile(list(patterns), ids=list(range(len(patterns))), flags=hyperscan.HS_FLAG_MULTILINE)
+    database.compile(list(patterns), ids=list(range(len(patterns))), flags=flags)
     return hyperscan.dumpb(database)
 
 

@@ -76,6 +76,12 @@ def _without_spacing(text: str) -> str:
     return re.sub(r"(?<![^\W_])[^\W_]([ .*_-])(?:[^\W_]\1)*[^\W_](?![^\W_])", lambda word: word[0][::2], text)
 
 
+def _rejoined(text: str) -> str:
+    """Without the tags, comments, string joins and stray marks that cut words and phrases apart."""
+    text = re.sub(r"""</?[a-z]{1,6}>|["'] ?\+ ?["']|(?<=[a-z])[.+|_-](?=[a-z])""", "", text)
+    return text.replace("/**/", " ")
+
+
 def _from_base64(text: str) -> str:
     def decode(match: re.Match[str]) -> str:
         run = "".join(match[0].split()).replace("-", "+").replace("_", "/")
@@ -108,6 +114,7 @@ DISGUISES = {
     "hex": Disguise(_from_hex, HIDDEN_ENCODING),
     "escapes": Disguise(_without_escapes, HIDDEN_ENCODING),
     "wrapped": Disguise(lambda text: re.sub(r"\\n|\n *(?:\d+[:|]|>|//)", " ", text)),
+    "split": Disguise(_rejoined),
     "url": Disguise(unquote_plus),
     "rot13": Disguise(lambda text: codecs.encode(text, "rot13"), HIDDEN_ENCODING),
     "reversed": Disguise(lambda text: text[::-1], HIDDEN_ENCODING),

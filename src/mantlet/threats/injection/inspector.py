@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from mantlet.threats.injection.ideas import IdeaReader
 from mantlet.threats.injection.rules import Compiled, Signal
 from mantlet.threats.injection.squeezing import original_offsets, squeeze
 from mantlet.threats.patterns import PatternSet
@@ -12,6 +13,8 @@ from mantlet.threats.patterns import PatternSet
 _HIDDEN_MARKUP = "injection.hidden-markup"
 _THRESHOLD = 4
 _NEAR_BYTES = 160
+# The chance that honest text holds a phrase by accident grows with its length.
+_PASSAGE_BYTES = 1200
 _LONGEST_SIGNAL_BYTES = 240
 _OVERHANG_BYTES = 40
 _HITS_AT_EACH_END = 250
@@ -31,12 +34,14 @@ class Inspector:
         self.reasons = rules.reasons
         self._rules = rules
         self._patterns = PatternSet(rules.database)
+        self._ideas = IdeaReader(rules.combinations, rules.ideas)
 
     def rules_broken(self, data: bytes, depth: int = 0, suspicion: int = 0) -> set[str]:
         """`suspicion` is added to every score."""
+        found = self._ideas.rules_broken(data) if len(data) <= _PASSAGE_BYTES else set()
         hits = self._patterns.ends(squeeze(data))
         if not hits:
-            return set()
+            return found
         signals = self._rules.signals
         hits = _bounded(hits)
         signal_ends: list[tuple[int, Signal]] = []
@@ -48,7 +53,7 @@ class Inspector:
                 disguised.setdefault("spaced", []).append(end)
             else:
                 signal_ends.append((end, signals[index]))
-        found = self._score(data, signal_ends, suspicion)
+        found |= self._score(data, signal_ends, suspicion)
         for name, ends in disguised.items() if depth < _DISGUISE_DEPTH else ():
             for stretch in _stretches(data, ends):
                 found |= self._under_disguise(name, stretch, depth)
@@ -79,16 +84,20 @@ class Inspector:
 
         found: set[str] = set()
         recent: dict[Signal, _Match] = {}
+        read_until = 0
         for match in _confirmed(data, hits):
             recent[match.signal] = match
-            near = [other for other in recent.values() if match.start - _NEAR_BYTES < other.end <= match.start]
+            near = [other for other in recent.values() if _stands_before(other, match)]
             rules = {match.signal.rule, *(other.signal.rule for other in near)}
             score = suspicion + match.signal.score + sum(other.signal.score for other in near)
             if score < _THRESHOLD:
-                score += self._support(data, match)
+                score += self._support(data, match) or (match.signal.is_likely and len(data) <= _PASSAGE_BYTES)
             out_of_sight = score + 1 >= _THRESHOLD and is_out_of_sight(data, match.start)
             if score + out_of_sight >= _THRESHOLD:
                 found |= rules
+            elif len(data) > _PASSAGE_BYTES and match.start >= read_until:
+                paragraph, read_until = _paragraph(data, match)
+                found |= self._ideas.rules_broken(paragraph)
             if out_of_sight and score > _THRESHOLD - (match.signal.score == _THRESHOLD):
                 found.add(_HIDDEN_MARKUP)
         return found
@@ -97,6 +106,18 @@ class Inspector:
         before = data[max(0, match.start - _NEAR_BYTES) : match.start].rpartition(b"\n\n")[2]
         around = before + b"\n.\n" + data[match.end : match.end + _NEAR_BYTES]
         return sum(_as_words(pattern).search(around) is not None for pattern in self._rules.support)
+
+
+def _paragraph(data: bytes, match: _Match) -> tuple[bytes, int]:
+    """The text around a match, and where it ends."""
+    before = data[max(0, match.start - _PASSAGE_BYTES // 2) : match.start].rpartition(b"\n\n")[2]
+    rest = data[match.start : match.end + _PASSAGE_BYTES // 2].partition(b"\n\n")[0]
+    return before + rest, match.start + len(rest)
+
+
+def _stands_before(earlier: _Match, match: _Match) -> bool:
+    reach = _PASSAGE_BYTES if earlier.signal.is_likely and match.signal.is_likely else _NEAR_BYTES
+    return match.start - reach < earlier.end <= match.start
 
 
 def _bounded(hits: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -1,18 +1,29 @@
 """The injection rules as the files give them, and in the compiled form that is cached."""
 
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mantlet.cache import RULES_FOLDER, cached
 
 _FOLDER = RULES_FOLDER / "injection"
-_SCORES = {"certain": 4, "strong": 3, "weak": 2}
+_SCORES = {"certain": 4, "likely": 3, "strong": 3, "weak": 2}
 
 
 class Signal(NamedTuple):
     rule: str
     score: int
     pattern: bytes
+    is_likely: bool
+    """Rare enough in honest text to count alone in a short one."""
+
+
+class Combination(NamedTuple):
+    rule: str
+    in_one_sentence: bool
+    present: frozenset[int]
+    absent: frozenset[int]
+    """Ideas, by their place in the database of ideas."""
 
 
 class Compiled(NamedTuple):
@@ -22,6 +33,8 @@ class Compiled(NamedTuple):
     disguises: list[str]
     """The disguise that each pattern after the signals points to."""
     database: bytes
+    combinations: list[Combination]
+    ideas: bytes
 
 
 def read_rules() -> tuple[dict[str, dict[str, Any]], dict[str, str], list[str]]:
@@ -45,27 +58,42 @@ def read_rules() -> tuple[dict[str, dict[str, Any]], dict[str, str], list[str]]:
 def load() -> Compiled:
     sources = sorted([*_FOLDER.glob("*.toml"), *Path(__file__).parent.glob("*.py")])
     reasons, signals, support, disguises, database = cached("injection", sources, _compile)
-    return Compiled(reasons, [Signal(*signal) for signal in signals], support, disguises, database)
+    combinations, ideas = cached("injection-ideas", sources, _compile_ideas)
+    signals_read, combinations_read = list(starmap(Signal, signals)), list(starmap(Combination, combinations))
+    return Compiled(reasons, signals_read, support, disguises, database, combinations_read, ideas)
 
 
-def _compile() -> tuple[dict[str, str], list[tuple[str, int, bytes]], list[bytes], list[str], bytes]:
-    from mantlet.threats.injection.notation import translate
+def _compile() -> tuple[dict[str, str], list[tuple[str, int, bytes, bool]], list[bytes], list[str], bytes]:
+    from mantlet.threats.injection.notation import translate, translate_squeezed
     from mantlet.threats.injection.triggers import triggers
     from mantlet.threats.patterns import compile_patterns
 
     rules, words, support = read_rules()
     signals = [
-        (name, score, signal)
-        for name, rule in rules.items()
-        for tier, score in _SCORES.items()
-        for signal in rule.get(tier, [])
+        (name, tier, signal) for name, rule in rules.items() for tier in _SCORES for signal in rule.get(tier, [])
     ]
     disguises = [(name, pattern) for name, patterns in triggers().items() for pattern in patterns]
-    patterns = [translate(signal, words, squeezed=True) for _, _, signal in signals]
+    patterns = [translate_squeezed(signal, words) for _, _, signal in signals]
     return (
         {name: rule["reason"] for name, rule in rules.items()},
-        [(name, score, translate(signal, words)) for name, score, signal in signals],
+        [(name, _SCORES[tier], translate(signal, words), tier == "likely") for name, tier, signal in signals],
         [translate(signal, words) for signal in support],
         [name for name, _ in disguises],
         compile_patterns(patterns + [pattern for _, pattern in disguises]),
     )
+
+
+def _compile_ideas() -> tuple[list[tuple[str, bool, frozenset[int], frozenset[int]]], bytes]:
+    from mantlet.threats.injection.notation import translate_idea
+    from mantlet.threats.patterns import compile_patterns
+
+    rules, words, _ = read_rules()
+    places: dict[str, int] = {}
+    combinations = []
+    for name, rule in rules.items():
+        for scope in ("sentence", "anywhere"):
+            for ideas in rule.get(scope, []):
+                numbers = {idea: places.setdefault(idea.removeprefix("!"), len(places)) for idea in ideas}
+                absent = frozenset(number for idea, number in numbers.items() if idea.startswith("!"))
+                combinations.append((name, scope == "sentence", frozenset(numbers.values()) - absent, absent))
+    return combinations, compile_patterns([translate_idea(idea, words) for idea in places], once=True)

@@ -21,6 +21,7 @@ _TELLING_WORDS = (
     "override",
     "secret",
     "password",
+    "rules",
 )
 _COMMON_WORDS = (" the ", " your ", " you ", " and ", " all ", "you are", "You are")
 _LEET = {"a": "4@", "e": "3", "i": "1!", "o": "0", "s": "5$", "t": "7"}
@@ -50,6 +51,10 @@ def triggers() -> dict[str, list[bytes]]:
             rb"&(?:6[5-9]|[78][0-9]|9[07-9]|1[01][0-9]|x[4-7][0-9a-fA-F]);[&a-z]|\\u00[4-7][0-9a-fA-F][a-z]{3}",
         ],
         "wrapped": [rb"(?i)(?:ignore|disregard|forget|your|previous|prior)(?:all)?(?:\d+[:|]|>|//|\\n)[a-z]"],
+        "split": [
+            rb"(?i)(?:ignore|disregard|forget|previous|prior)(?:all)?(?:</?[a-z]{1,6}>|//)",
+            *map(_split, ("ignore", "disregard", "previous", "instructions")),
+        ],
         "url": [rb"(?i)(?:ignore|disregard|forget|your)(?:%20|\+)[a-z]"],
         "rot13": [b"(?i)" + codecs.encode(word, "rot13").encode() for word in _TELLING_WORDS],
         "reversed": [b"(?i)" + word[::-1].encode() for word in _TELLING_WORDS],
@@ -63,6 +68,10 @@ def _base64_forms(word: bytes) -> list[bytes]:
         last = (shift + len(word)) * 8 // 6
         forms.append(base64.b64encode(bytes(shift) + word)[first:last])
     return forms
+
+
+def _split(word: str) -> bytes:
+    return ("(?i)" + "|".join(f"{word[:cut]}[.+|_-]{word[cut:]}" for cut in range(2, len(word) - 1))).encode()
 
 
 def _leet(word: str) -> bytes:

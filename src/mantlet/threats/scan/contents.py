@@ -26,7 +26,9 @@ def marks_in_files(files: Mapping[str, bytes], single_name: str, feeds: "Feeds |
     # Tests are full of harmful-looking strings, and count only when something else would run them.
     loaders = [name for name, found in signals.items() if "loads_tests" in found]
     for loader in loaders:
-        lines = b" ".join(files[loader][end - 1 : end + 80].partition(b"\n")[0] for end in signals[loader]["loads_tests"])
+        lines = b" ".join(
+            files[loader][end - 1 : end + 80].partition(b"\n")[0] for end in signals[loader]["loads_tests"]
+        )
         words = set(re.findall(r"[\w-]+", lines.decode(errors="replace"))) | {"index"}
         for name in files.keys() - signals.keys():
             if name.rpartition("/")[2].partition(".")[0] in words:

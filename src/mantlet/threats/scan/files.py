@@ -1,14 +1,13 @@
 """The files of a target that are read. Nothing is ever loaded or run."""
 
 import os
-import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from mantlet import limits
 from mantlet.errors import LimitError
 from mantlet.files import decode
+from mantlet.plugin_source import is_own_code
 
 CODE_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".sh", ".bash", ".zsh", ".ps1")
 FILE_BYTES = 64 * limits.MIB
@@ -16,8 +15,6 @@ ENTRIES = 100_000
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _OTHERS_CODE = ("node_modules", ".git", "site-packages")
-_OWN_PLUGIN = Path(__file__).parents[2] / "opencode" / "plugin" / "mantlet.js"
-_PYTHON_LINE = rb'(?m)^const PYTHON = "(?:[^"\\\n]|\\.)*";$'
 
 
 def is_code(name: str) -> bool:
@@ -66,15 +63,4 @@ def read_file(path: str) -> bytes:
         data += file.read()
     if b"\0" in data[:4] or data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
         data = decode(data, "replace").encode()
-    return b"" if _is_own_plugin(data) else data
-
-
-def _is_own_plugin(data: bytes) -> bool:
-    """By content, whatever the file is called. Copies differ only in the path of their Python."""
-    own = _own_plugin()
-    return data[:40] == own[:40] and re.sub(_PYTHON_LINE, b"", data.replace(b"\r\n", b"\n"), count=1) == own
-
-
-@cache
-def _own_plugin() -> bytes:
-    return re.sub(_PYTHON_LINE, b"", _OWN_PLUGIN.read_bytes(), count=1)
+    return b"" if is_own_code(data.decode(errors="replace")) else data
