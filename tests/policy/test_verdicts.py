@@ -4,16 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.verdicts import read_cases
 from mantlet import Guard, limits
+from tests.policy.verdict_cases import wrong
 
 CASES = Path(__file__).parent / "cases"
-
-
-def wrong(session, path, should_stop):
-    verdicts = {command: session.check("bash", {"command": command}) for command in read_cases(path)}
-    assert all(finding.rule != "mantlet.error" for verdict in verdicts.values() for finding in verdict.findings)
-    return {command: verdict for command, verdict in verdicts.items() if (verdict.decision == "allow") == should_stop}
+PATCH = "*** Begin Patch\n*** {}\n*** End Patch"
 
 
 def test_risky_commands_are_stopped(session):
@@ -68,6 +63,31 @@ def test_every_tool_gets_one_verdict_on_the_guards_own_files(guard, session):
         ("bash", {"command": f"rm {guard.home.audit}/*.jsonl"}),
     ]
     assert [call for call in calls if session.check(*call).decision != "deny"] == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "risky", "harmless"),
+    [
+        ("shell", {"command": "rm -rf *", "workdir": "/"}, {"command": "rm -rf *", "workdir": "build"}),
+        ("read", {"filePath": "src/../../../../../../../../../etc/shadow"}, {"filePath": "/etc/hosts"}),
+        ("read", {"path": "~/.ssh/id_ed25519"}, {"path": "~/.ssh/id_ed25519.pub"}),
+        ("write", {"path": "~/.zshrc", "content": "a"}, {"path": "notes.md", "content": "rm -rf /"}),
+        ("edit", {"filePath": ".git/hooks/pre-push", "newString": "a"}, {"filePath": "hooks/a", "newString": "a"}),
+        ("patch", {"patchText": PATCH.format("Delete File: .env")}, {"patchText": PATCH.format("Delete File: a.py")}),
+        ("grep", {"pattern": ".", "path": "~/.aws"}, {"pattern": "~/.aws/credentials"}),
+        ("webfetch", {"url": "http://0xa9fea9fe/"}, {"url": "https://example.com/169.254.169.254"}),
+        ("browser_navigate", {"url": "https://webhook.site/a"}, {"url": "https://example.com"}),
+        ("desktop_execute_command", {"command": "git push -f"}, {"command": "git push"}),
+    ],
+)
+def test_each_tool_is_judged_by_its_effects(session, tool, risky, harmless):
+    assert session.check(tool, risky).decision != "allow"
+    assert session.check(tool, harmless).decision == "allow"
+
+
+@pytest.mark.parametrize("tool", ["glob", "ls", "list", "websearch", "todowrite", "some_new_tool"])
+def test_listing_searching_and_unknown_tools_pass(session, tool):
+    assert session.check(tool, {"pattern": "*", "query": "rm -rf /"}).decision == "allow"
 
 
 def test_a_project_below_mantlets_home_is_not_mantlets_own(project, monkeypatch):

@@ -19,7 +19,7 @@ _WORD_AFTER_OPERATOR = re.compile(r"[\n;|&(][ \t]*+(\w++)")
 _HINT = re.compile(
     r"[\\%`^]|-[A-Z](?:[a-z]|(?<=[a-z]-.))|\]::|/(?<= /)[A-Za-z?]{1,3}(?![^ :])|> ?(?i:nul\b)|[)?] ?\{"
     r"|-(?<!--)(?i:item|content|childitem|expression|webrequest|restmethod|object|process|recurse|force)\b"
-    r"|\$(?:[\w:]++ *[=.+]|(?i:env:|profile|null|true|false|lastexit)|PS)| (?i:exist) "
+    r"|\$(?:[\w:]++ *[=.+]|(?i:env:|profile|null|true|false|lastexit)|PS)| (?i:exist) |\.(?:exe|bat)\b"
 )
 _FIRST_WORD = re.compile(r"\s*+(\w*+)")
 

@@ -122,6 +122,16 @@ def _copy(cmdlet: Cmdlet) -> None:
     cmdlet.copy(cmdlet.paths(), cmdlet.text("destination") or ".", whole)
 
 
+def _unpack(cmdlet: Cmdlet) -> None:
+    folder = cmdlet.locate(cmdlet.text("destination") or ".")
+    cmdlet.walker.unpacked[folder] = values.sources(_read(cmdlet))
+
+
+def _compile(cmdlet: Cmdlet) -> None:
+    fetched = [source for source in values.sources(*cmdlet.bound.values()) if source.kind in ("download", "decoded")]
+    cmdlet.walker.flow(tuple(fetched), "code", cmdlet.program, cmdlet.program)
+
+
 def _request(cmdlet: Cmdlet) -> Value:
     files = [cmdlet.read(word) for word in values.words(cmdlet.value("infile"))]
     for form in cmdlet.value("form"):
@@ -208,7 +218,7 @@ def _encode(cmdlet: Cmdlet) -> Value:
 
 _WEB = "uri | outfile method body headers infile form token proxy contenttype useragent timeoutsec"
 _TABLE: dict[str, tuple[str, Handler]] = {
-    "remove-item": ("path", _remove),
+    "remove-item clear-item": ("path", _remove),
     "get-childitem": ("path filter | depth attributes", _children),
     "get-content import-csv import-clixml": ("path | totalcount tail delimiter", _read),
     "select-string": ("pattern path | context", _search),
@@ -224,7 +234,9 @@ _TABLE: dict[str, tuple[str, Handler]] = {
         "path destination | newname",
         lambda cmdlet: cmdlet.move(cmdlet.paths(), cmdlet.text("destination") or "."),
     ),
-    "copy-item compress-archive expand-archive": ("path destination | compressionlevel", _copy),
+    "copy-item compress-archive": ("path destination | compressionlevel", _copy),
+    "expand-archive": ("path destination", _unpack),
+    "add-type": ("typedefinition", _compile),
     "invoke-webrequest invoke-restmethod": (_WEB, _request),
     "start-bitstransfer": ("source destination | transfertype", _transfer),
     "send-mailmessage": ("to subject body smtpserver | from attachments", _mail),

@@ -38,6 +38,8 @@ def run(shell: "Interpreter", command: tree.Command, piped: Value | None) -> Val
     if not command.words:
         return []
     first, *nodes = command.words
+    if piped:
+        shell.variables["input"] = piped
     target = shell.value(first)
     arguments = [argument for node in nodes for argument in _arguments(shell, node)]
     flat: Value = [item for argument in arguments for item in ([argument] if isinstance(argument, str) else argument)]
@@ -50,7 +52,6 @@ def run(shell: "Interpreter", command: tree.Command, piped: Value | None) -> Val
         shell.walker.hide("dynamic", "the name of the command is put together in disguise", word)
     name = _resolved(shell, word, flat)
     if function := shell.functions.get(name):
-        shell.variables["input"] = piped or []
         return shell.call(function.body, flat, function.parameters)
     if not _is_cmdlet(name, word):
         return _run_program(shell, shell.aliases.get(word.lower(), word), nodes, arguments, piped)

@@ -133,7 +133,7 @@ def _on_text(name: str, first: str, second: str, files: Files) -> Data | None:
         case "getfolderpath" if first.lower() in _SPECIAL_FOLDERS:
             return Data(_SPECIAL_FOLDERS[first.lower()])
         case "gettemppath" | "gettempfilename":
-            return Data(names.FOLDERS["temp"] + "\\new.tmp" * (name == "gettempfilename"))
+            return Data(names.FOLDERS["temp"] + "\\" + "new.tmp" * (name == "gettempfilename"))
         case "load" if files.program.endswith(("assembly::load", "appdomain::load")):
             files.walker.flow(sources_of(first), "code", files.program, files.program)
         case "run" | "exec" | "shellexecute" | "start" if first and is_known(first) and not is_url(first):

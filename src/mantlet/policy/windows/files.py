@@ -66,12 +66,16 @@ class Files:
         self.copy(sources, target, recursive=True)
 
     def enter(self, word: str) -> None:
-        if not names.is_registry(word):
+        if names.is_registry(word):
+            self.scope.cwd = names.registry_path(word)
+        else:
             self.scope.change_folder(names.path(word))
 
-    def run_if_written(self, word: str) -> None:
-        """The program runs this file, which matters if the call has just fetched it."""
-        if self.walker.files and word and (written := self.walker.files.get(self.locate(word))):
+    def load(self, word: str) -> None:
+        """The program runs this file, which matters if it is on a share or the call has just fetched it."""
+        if host := names.share_host(word):
+            self.walker.flow((Source("download", word, host),), "code", self.program, self.program)
+        elif self.walker.files and word and (written := self.walker.files.get(self.locate(word))):
             foreign = tuple(source for source in written.sources if source.kind in ("download", "decoded"))
             self.walker.flow(foreign, "code", self.program, self.program)
 

@@ -33,7 +33,7 @@ class Interpreter:
         self.aliases: dict[str, str] = {}
         self.functions: dict[str, tree.Function] = {}
         self.spells_in_code = False
-        """Whether text has been made from characters' numbers or positions."""
+        """Whether text has been made from characters' numbers or positions, or from pieces of a word."""
         self._unrun: dict[int, tree.Block] = {}
         self._running: set[int] = set()
 
@@ -160,7 +160,7 @@ class Interpreter:
         for operator, operand in node.rest:
             self.walker.spend(len(result) // 64)
             right = self.value(operand)
-            self.spells_in_code |= operator == "-bxor" or (operator == "[" and len(result) == 1 and len(right) > 1)
+            self.spells_in_code |= _spells_in_code(node.first, result, operator, operand, right)
             result = values.operate(result, operator, right)
             self.walker.spend(len(result[0]) // 1024 if result else 0)
         return result
@@ -207,6 +207,14 @@ class Interpreter:
         if isinstance(node, tree.Variable) and (added := values.sources(value)):
             held = self._variable(node.name)
             self.variables[node.name.lower()] = values.unknown(values.sources(held, [Traced(UNKNOWN, added)]))
+
+
+def _spells_in_code(first: Node, left: Value, operator: str, operand: Node, right: Value) -> bool:
+    if operator == "+":
+        return isinstance(first, tree.Text) and isinstance(operand, tree.Text) and first.text[-1:].isalpha()
+    if operator == "[" and len(left) == 1 and isinstance(left[0], str) and is_known(left[0]):
+        return values.words(right) not in (["0"], ["-1"])
+    return operator == "-bxor"
 
 
 def _variables_in(node: Node) -> list[str]:

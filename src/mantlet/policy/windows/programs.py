@@ -71,7 +71,7 @@ def run(walker: "Walker", words: Sequence[str], scope: Scope, stdin: Data) -> Da
 def load(files: Files, args: Sequence[str]) -> None:
     """Some programs run the files that they are given."""
     for word in args if files.program in _LOADERS else ():
-        files.run_if_written(word.partition(",")[0])
+        files.load(word.partition(",")[0])
 
 
 def _delete(call: Call) -> None:

@@ -108,7 +108,8 @@ def _computed(subject: list[str], operator: str, operands: list[str]) -> list[st
         step = 1 if numbers[0] >= first else -1
         return [str(each) for each in range(first, numbers[0] + step, step)]
     if operator == "[" and len(numbers) == len(operands):
-        items = subject if len(subject) > 1 else subject[0]
+        # A list of one cannot be told from a string. Its first or last is taken for the whole.
+        items = subject if len(subject) > 1 or numbers in ([0], [-1]) else subject[0]
         return [items[index] for index in numbers if -len(items) <= index < len(items)]
     return None
 
