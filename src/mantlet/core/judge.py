@@ -1,7 +1,10 @@
 """From a tool call to its verdict: restore, judge, look for an approval, and record."""
 
 import json
+import traceback
 from collections import Counter
+from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mantlet.core.approvals import CONTAINMENT_RULE, Action
@@ -9,7 +12,7 @@ from mantlet.core.containment import Containment
 from mantlet.core.engine import Engine, Record
 from mantlet.core.knowledge import CallKnowledge
 from mantlet.core.prepared_call import PreparedCall
-from mantlet.errors import RestoreError
+from mantlet.errors import MantletError, RestoreError
 from mantlet.findings import Finding, strictest
 from mantlet.policy.effects.shapes import COSMETIC, shape_of
 from mantlet.verdict import Verdict, summarise
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Judge", "PreparedCall"]
 
+_VALUE = attrgetter("value")
 _MOST_FINDINGS = 50
 _FILE_TOOLS = ("write", "edit", "apply_patch")
 
@@ -32,6 +36,17 @@ class Judge:
 
     def judge(self, call: PreparedCall, call_id: str, dry_run: bool) -> Verdict:
         """With `dry_run` the verdict is only explained: no approval is used up, and no file is marked."""
+        try:
+            return self._judge(call, call_id, dry_run)
+        except MantletError:
+            raise
+        except Exception as fault:
+            # Its message may quote the call, so only its kind and place are told.
+            place = traceback.extract_tb(fault.__traceback__)[-1]
+            where = f"{type(fault).__name__} in {Path(place.filename).name}, line {place.lineno}"
+            raise MantletError(f"Mantlet failed to judge this call ({where}). Please report this fault.") from None
+
+    def _judge(self, call: PreparedCall, call_id: str, dry_run: bool) -> Verdict:
         engine = self._engine
         try:
             call.restore()
@@ -48,7 +63,7 @@ class Judge:
         judgement = engine.policy.judge(call.tool, call.restored, call.masked, call.cwd, knowledge)
         findings = judgement.findings
         if judgement.decision != "deny":
-            findings += tuple(engine.lookups.review(judgement.effects, [entry.value for entry in call.held.values()]))
+            findings += tuple(engine.lookups.review(judgement.effects, list(map(_VALUE, call.held.values()))))
         verdict = Verdict("allow", call.restored, (), judgement.effects, judgement.exception)
         if findings:
             enforcing = engine.settings.mode == "enforce" or bool(judgement.enforced)

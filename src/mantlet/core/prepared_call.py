@@ -4,16 +4,19 @@ import json
 import re
 from collections.abc import Callable, Container, Mapping
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from typing import Any
 
 from mantlet.core.engine import KEY_RULE, Engine
 from mantlet.errors import RestoreError
 from mantlet.json_walk import map_strings, strings
 from mantlet.mask.entry import Entry
+from mantlet.mask.masker import Origin
 from mantlet.mask.restorer import Restorer
 from mantlet.policy.effects.shapes import ARGUMENTS, shape_of
 
 _RECORDED_LENGTH = 4000
+_ENTRIES = attrgetter("entries")
 _SCALARS = frozenset({str, int, bool})
 
 
@@ -27,6 +30,7 @@ class PreparedCall:
         self.restored = self.masked = dict(args)
         self._is_flat = ARGUMENTS.issuperset(args) and _SCALARS.issuperset(map(type, args.values()))
         """Nearly every call is, and then only its values are texts."""
+        self._texts = self._texts_of(args)
         self.placed: dict[str, Entry] = {}
         """The values that the model asked for with placeholders, by token."""
         self.held: dict[str, Entry] = {}
@@ -34,22 +38,23 @@ class PreparedCall:
 
     def mask(self) -> None:
         """Mask what stands in the clear, so that the call can be recorded and its secrets followed."""
-        texts = [text for text in self.masked.values() if type(text) is str] if self._is_flat else strings(self.masked)
+        items: list[tuple[str, Origin]] = [(text, "model") for text in self._texts]
         if shape_of(self.tool).kind in ("mcp", "unknown"):
             # Its key may be all that marks a value as a secret. Found there, it is masked in the texts too.
-            texts.append(json.dumps(self.masked, ensure_ascii=False, default=str))
-        results = self._engine.masker.mask([(text, "model") for text in texts], self._restorer, plain=True)
-        if found := [entry for result in results for entry in result.entries]:
-            self.held.update((entry.token, entry) for entry in found)
+            items.append((json.dumps(self.masked, ensure_ascii=False, default=str), "model"))
+        results = self._engine.masker.mask(items, self._restorer, plain=True)
+        if any(map(_ENTRIES, results)):
+            self.held.update((entry.token, entry) for result in results for entry in result.entries)
             masked = iter([result.text for result in results])
             self.masked = self._changed(self.masked, lambda _: next(masked))
 
     def restore(self) -> None:
         """Raises RestoreError, with a hint for the model, where a value could not arrive exactly."""
         settings = self._engine.settings
-        if not settings.restore_tool_args:
+        may_hold_placeholder = self._restorer.placeholders.uses_tags or "pii" in "".join(self._texts).lower()
+        if not (may_hold_placeholder and settings.restore_tool_args):
             return
-        if settings.redact_tools and any(fnmatchcase(self.tool, name) for name in settings.redact_tools):
+        if any(fnmatchcase(self.tool, name) for name in settings.redact_tools):
             return
         skip = settings.skip_keys + settings.extra_skip_keys
         plain = self._changed(self.written, lambda text: self._restorer.plain_tokens(text, self.placed), skip)
@@ -61,13 +66,18 @@ class PreparedCall:
         from mantlet.policy.restoring import restore_call
 
         self.masked = plain
+        self._texts = self._texts_of(plain)
         self.held.update(self.placed)
         restored = restore_call(self.tool, plain, self.cwd, self.placed)
         self.restored = _with_skipped_kept(plain, restored, skip) if skip else restored
 
     def for_record(self) -> dict[str, Any]:
         """The record shows what was called; it is no copy of every file that was written."""
-        return self._changed(self.masked, _shortened)
+        is_short = sum(map(len, self._texts)) <= _RECORDED_LENGTH
+        return self.masked if is_short and self._is_flat else self._changed(self.masked, _shortened)
+
+    def _texts_of(self, args: Mapping[str, Any]) -> list[str]:
+        return [text for text in args.values() if type(text) is str] if self._is_flat else strings(args)
 
     def _changed(
         self, args: Mapping[str, Any], change: Callable[[str], str], skip: Container[str] = ()

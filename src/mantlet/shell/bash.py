@@ -21,14 +21,34 @@ _TEST_OPERATOR = re.compile(r"&&|\|\||[()]|[<>](?!\()")
 _BRANCH_ENDS = frozenset({";;", ";&", ";;&"})
 _CLOSERS = _BRANCH_ENDS | {")", "}", "then", "elif", "else", "fi", "do", "done", "esac", "in", "]]"}
 _OPENERS = frozenset({"(", "((", "{", "[[", "if", "while", "until", "for", "select", "case", "function", "coproc"})
+_KEYWORDS = _OPENERS | _CLOSERS | {"!", "time"}
+
+_EASY_WORD = r"""(?:[\w./:=,+@%*~-]++|'[^'\0]*+'|"[^"\\$`\0]*+")"""
+_EASY_COMMAND = rf"[\w./-]++(?: {_EASY_WORD})*+"
+_PLAIN_PIPELINE = re.compile(rf"{_EASY_COMMAND}(?: \| {_EASY_COMMAND})*+")
 
 
 def parse(source: str) -> Script:
     """Raises `ShellSyntaxError`, or `LimitError` for a command that is too long or too deep."""
-    return _Parser(source).whole()
+    parser = _Parser(source)
+    return parser.plain_pipeline() or parser.whole()
 
 
 class _Parser(SimpleCommandReader):
+    def plain_pipeline(self) -> Script:
+        """Most commands are one line of easy words and pipes, which needs no grammar. Empty for any other."""
+        if not _PLAIN_PIPELINE.fullmatch(self.source):
+            return []
+        commands: list[Command] = []
+        while self.position < self.end:
+            command = self.simple_command()
+            if command.words[0].text in _KEYWORDS:
+                self.position = 0
+                return []
+            commands.append(command)
+            self.position = self.end if command.end == self.end else command.end + len(" | ")
+        return [Pipeline(commands, ";")]
+
     def whole(self) -> Script:
         if "\0" in self.source:
             self.position = self.source.index("\0")

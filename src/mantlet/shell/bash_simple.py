@@ -23,6 +23,9 @@ _EQUALS = re.compile(rf"{JOINT}\+?{JOINT}=")
 _LINE = re.compile(r"[^\n]*+")
 _JOINED_LINE = re.compile(r"(?s)(?:[^\n\\]++|\\.?)*+")
 
+_make = tuple.__new__
+"""Three times as fast as a named tuple's own constructor."""
+
 
 class SimpleCommandReader(WordReader, ABC):
     in_substitution = False
@@ -40,11 +43,12 @@ class SimpleCommandReader(WordReader, ABC):
             kind = easy.lastindex if easy else None
             if easy and kind == 1 and (words or ("=" not in easy[1] and "[" not in easy[1])):
                 first, position = easy.span(1)
-                words.append(Word(first, position, easy[1], ()))
+                words.append(_make(Word, (first, position, easy[1], ())))
             elif easy and (kind == 2 or kind == 3):
                 first, last = easy.span(kind)
                 position, text = last + 1, easy[kind]
-                words.append(Word(first - 1, position, text, (Text(first, last, text, "'" if kind == 2 else '"'),)))
+                part = _make(Text, (first, last, text, "'" if kind == 2 else '"'))
+                words.append(_make(Word, (first - 1, position, text, (part,))))
             else:
                 self.position = position
                 if kind == 4 or not self._element(words, assignments, redirects):

@@ -31,6 +31,8 @@ _Snapshot = tuple[str, dict[str, str]]
 
 
 def walk_script(walker: "Walker", script: Script, scope: Scope, stdin: Data) -> Data:
+    if len(script) == 1:
+        return _pipeline(walker, script[0], scope, stdin)
     outputs = []
     certain: _Snapshot | None = None
     for pipeline in script:
@@ -73,17 +75,20 @@ def _pipeline(walker: "Walker", pipeline: Pipeline, scope: Scope, stdin: Data) -
         return _command(walker, commands[0], scope, stdin)
     walker.forks += 1
     for command in commands:
-        walker.spend(len(scope.variables) // 64)
+        if scope.variables:
+            walker.spend(len(scope.variables) // 64)
         stdin = _command(walker, command, scope.child(), stdin)
     walker.forks -= 1
     return stdin
 
 
 def _command(walker: "Walker", command: Command, scope: Scope, stdin: Data) -> Data:
-    walker.spend(1)
     if not isinstance(command, Simple):
+        walker.spend(1)
         streams = _Streams(Expander(walker, scope, stdin), command.redirects, command.keyword)
         return streams.deliver(_compound(walker, command, scope, streams.stdin))
+    if not scope.rivals:
+        return _simple(walker, command, scope, stdin)
     outputs = [_simple(walker, command, rival, stdin) for rival in _rival_scopes(command, scope)]
     output = _simple(walker, command, scope, stdin)
     return Data(output.text, concatenate([output, *outputs]).sources) if outputs else output

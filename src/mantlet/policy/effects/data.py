@@ -47,7 +47,9 @@ def is_known(word: str) -> bool:
 
 
 def sources_of(*words: str) -> Sources:
-    return merge(word.sources for word in words if isinstance(word, Traced))
+    if Traced not in map(type, words):
+        return ()
+    return merge([word.sources for word in words if isinstance(word, Traced)])
 
 
 def merge(groups: Iterable[Sources]) -> Sources:

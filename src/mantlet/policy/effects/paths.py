@@ -1,7 +1,7 @@
 """Paths as a program would find them: through `~`, `..`, the working folder, links and globs."""
 
 # Strings and os.path, because pathlib costs more than the rest of a verdict.
-# ruff: noqa: PTH111, PTH112, PTH113
+# ruff: noqa: PTH109, PTH111, PTH112, PTH113
 
 import os
 import posixpath
@@ -72,8 +72,9 @@ def _may_lead_elsewhere(path: str) -> bool:
     """Few paths hold a link, and this tells so several times faster than `realpath`."""
     if os.name == "nt" or "/.." in path:
         return True
-    end = 0
     try:
+        here = os.getcwd()  # The system gives it without links.
+        end = len(here) if path.startswith(here + "/") else 0
         while end >= 0:
             end = path.find("/", end + 1)
             if S_ISLNK(os.lstat(path[:end] if end > 0 else path).st_mode):

@@ -158,8 +158,10 @@ class Recorder:
 
     def _access(self, action: Action, word: str, scope: Scope, program: str, recursive: bool) -> Access:
         self.spend(1)
+        known = True
         if type(word) is Traced:
             self.show_in_error(word)
+            known = word.known
         path, place = paths.anchor(word, scope.cwd), scope.place
         for inside, outside in scope.mounts:
             if paths.is_within(paths.tidy(path), inside):
@@ -169,7 +171,7 @@ class Recorder:
         if "*" in path:
             path, pattern = _split_pattern(path, action)
         named = paths.tidy(path)
-        known = is_known(word) and path[0] != "$" and ("$" not in scope.cwd or word[:1] in "/~")
+        known = known and path[0] != "$" and ("$" not in scope.cwd or word[:1] in "/~")
         if self.links and action != "delete":
             path = self._through_new_links(named)
         on_disk = place == "local" and known

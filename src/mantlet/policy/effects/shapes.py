@@ -1,6 +1,7 @@
 """The one table of tool shapes: what OpenCode 1.x and 2.x, Claude Code and Codex call their tools and arguments."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 
@@ -59,6 +60,7 @@ _MCP = Shape("mcp")
 _UNKNOWN = Shape("unknown")
 
 
+@lru_cache(maxsize=256)
 def shape_of(tool: str) -> Shape:
     """OpenCode names an MCP tool `server_tool`, so there it cannot be told from any other unknown tool."""
     name = tool.lower()

@@ -55,7 +55,7 @@ def effects_of(tool: str, args: Mapping[str, Any], cwd: str, placeholders: Mappi
 
 def _shell(tool: _Tool) -> None:
     walker, scope, command = tool.walker, tool.scope, tool.subject
-    for key in WORKING_FOLDER:
+    for key in WORKING_FOLDER if len(tool.args) > 1 else ():
         if isinstance(folder := tool.args.get(key), str):
             scope.cwd = paths.absolute(folder, scope.cwd)
     if isinstance(command, list):
@@ -66,8 +66,10 @@ def _shell(tool: _Tool) -> None:
     if len(command) > limits.COMMAND_CHARS:
         raise LimitError(f"it is longer than {limits.COMMAND_CHARS:,} characters")
     dialect = dialect_of(command) if tool.shape.dialect == "bash" else tool.shape.dialect
-    if dialect == tool.shape.dialect:
-        walker.show(walker.execute(Data(command), scope, tool.name, "shell" if dialect == "bash" else dialect))
+    if dialect == "bash":
+        walker.show(walker.walk(walker.parse(command), scope))
+    elif dialect == tool.shape.dialect:
+        walker.show(walker.execute(Data(command), scope, tool.name, dialect))
     else:
         from mantlet.policy import windows
 

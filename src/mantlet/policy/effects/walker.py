@@ -62,7 +62,7 @@ class Walker(Recorder):
         if first in self._functions:
             return self._call(first, list(words[1:]), scope, stdin)
         if first in self.aliases:
-            self._functions[first] = self._parse(self.aliases.pop(first) + ' "$@"')
+            self._functions[first] = self.parse(self.aliases.pop(first) + ' "$@"')
             return self.run(words, scope, stdin)
         if first == "…":
             return scope.carried
@@ -181,7 +181,7 @@ class Walker(Recorder):
                 self.effects.scripts += [Script(language, name, None, given) for name in files]
                 self._run_out_of_sight(code, program, {"file", "output", "variable"} if lenient else {"file"}, program)
             return UNSEEN
-        if is_known(text) and code.sources:
+        if code.sources and is_known(text):
             self.flow(tuple(source for source in code.sources if source.kind in _FOREIGN), "code", program, program)
         self.spend(len(text) // CHARACTERS_PER_STEP)
         if language == "shell":
@@ -206,11 +206,11 @@ class Walker(Recorder):
         outer = scope.carried
         if sources:
             scope.carried = Data(None, sources)
-        output = self.walk(self._parse(text), scope, stdin)
+        output = self.walk(self.parse(text), scope, stdin)
         scope.carried = outer
         return output
 
-    def _parse(self, text: str) -> tree.Script:
+    def parse(self, text: str) -> tree.Script:
         try:
             return parse(str(text))
         except ShellSyntaxError as error:

@@ -45,7 +45,7 @@ class Expander:
                     fields += [piece(field, text) for text in expand_braces(field)] if has_braces(field) else [field]
             else:
                 fields += self._split(word)
-        self.walker.spend(len(fields))
+        self.walker.spend(1 + len(fields))
         return [self.walker.mark(field) for field in fields] if self.walker.placeholders else fields
 
     def string(self, word: Word) -> str:

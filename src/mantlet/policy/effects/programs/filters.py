@@ -39,7 +39,9 @@ class Filter(NamedTuple):
         data = call.read_all(options.operands)
         if self.disguises:
             data = changed(data, call.program)
-        return call.emit(options.value(self.output), picked(data if self.keeps_lines else Data(*data[:2])))
+        return call.emit(
+            options.value(self.output), picked(data if self.keeps_lines else Data(data.text, data.sources))
+        )
 
 
 def picked(data: Data) -> Data:

@@ -43,16 +43,17 @@ def run_unknown(call: Call) -> Data:
     for index, word in enumerate(args):
         if _names_private_file(word) and not (index and args[index - 1].startswith("--")):
             handed += call.read(word).sources
-    if handed or call.scope.prefix or call.scope.exported or Traced in map(type, args) or "//" in "".join(args):
-        reach_named_hosts(call, handed)
-        handed = merge((handed, sources_of(*args)))
-    return call.output(handed)
+    reach_named_hosts(call, handed)
+    return call.output(handed + sources_of(*args))
 
 
 def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST_OPTIONS) -> bool:
     """Whatever the program is handed may go to each host that the call names. Returns whether it names one."""
-    words = list(with_options([*call.options, *call.args]))
+    args = [*call.options, *call.args]
     variables = call.scope.environment()
+    if not (handed or variables or Traced in map(type, args) or "//" in "".join(args)):
+        return False
+    words = list(with_options(args))
     addresses = [word.value for word in words if _is_address(word, host_options)]
     others = [word for word in words if word.value not in addresses]
     logins = sources_of(*(word.value for word in others if is_login(word)))

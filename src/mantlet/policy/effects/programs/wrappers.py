@@ -117,7 +117,12 @@ def _package_manager(call: Call) -> Data:
         return _package_runner(call)
     if args and args[0] == "publish" and "--dry-run" not in args:
         call.publish()
-    if call.program == "bun" and args and (args[0] in ("-e", "--eval", "-p", "run") or "." in args[0]):
+    if (
+        call.program == "bun"
+        and args
+        and (names("-e --eval -p --print").intersection(call.options) or args[0] == "run" or "." in args[0])
+    ):
+        call.args, call.options = [*call.options, *args], ()  # `-e` looks like an option before a subcommand.
         return NODE(call)
     if call.program != "npm" and args[1:] and args[0] not in names(_MANAGER_COMMANDS):
         call.walker.note_run(args[0].lower(), args[1:], call.inner())  # It may be a package's program.
