@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mantlet.detect.personal.finder import PersonalFinder
+from mantlet.detect import Detector, KnownValues
 from mantlet.detect.personal.schemes import load_schemes
-from mantlet.detect.scanner import project
 from mantlet.settings.model import Settings
 
 FOUND = [
@@ -136,5 +135,5 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join))
 def test_spans_lie_within_any_text(text):
-    for span in PersonalFinder(Settings(disable_types=())).spans(text, project(text)):
+    for span in Detector(Settings(disable_types=()), KnownValues()).scan(text):
         assert 0 <= span.start < span.end <= len(text)

@@ -13,11 +13,12 @@ from mantlet.settings.model import Settings
 RULE = "context.assignment"
 
 _LOOK_BACK = 120
+_LOOSELY_RANDOM = 0.22
 _JUDGED = 256
 """A longer value is judged by this much of it, so that a line full of names costs linear time."""
 
 _NAME_AND_SEPARATOR = LazyPattern(
-    rf"(?:{separators.PASSWORD_WORD}|{separators.TOKEN_WORD.replace('api[_.:= ]', 'api')})[\w.-]{{0,48}}+(?P<end>)"
+    rf"(?:{separators.PASSWORD_WORD}|{separators.TOKEN_WORD}|api|[_.]pat|[_.]pw)[\w.-]{{0,48}}+(?P<end>)"
     + separators.NAMED_SEPARATOR
 )
 _NAME_BACKWARDS = LazyPattern(r"[\w.-]*?(?=[nrt]\\)|[\w.-]*")
@@ -41,6 +42,8 @@ _TERM = LazyPattern(
     r"(?i)(?:[a-z_/.-]*?(?:sha|utf|base|aes|rsa|pkcs|pbkdf|argon|int|float|oauth|ipv|rfc)"
     r"|(?:[a-z]++[-_/.])*?(?:md|[hre]s|[uifvx]|ed|win))[-_#]?\d{1,5}+(?:[a-z]{1,8}+\d{0,3}+)?(?:[-_/.][a-z]++\d{0,4}+){0,4}\Z"
 )
+# A test's result, a Debian package's architecture, and the name service's settings.
+_NOT_A_SETTING = LazyPattern(r"X?PASS: |[\w.-]+:(?:amd64|arm64|i386)\Z|passwd: +(?:compat|files|systemd)\Z")
 _SERVER = LazyPattern(r"(?i)(?:server|host|data source|endpoint)=(?:tcp:|\w+://)?([\w.-]+)")
 
 
@@ -110,13 +113,15 @@ def _is_secret(text: str, assignment: Assignment) -> bool:
         return _is_secret_number(value, secrecy, assignment)
     if shapes.is_setting(value) or value.startswith("-----"):
         return False
+    if _NOT_A_SETTING.match(text, assignment.name_start, assignment.end):
+        return False
     random = _is_random(value)
     if not assignment.quoted and _CODE.match(value) and not (random and _is_setting_line(text, assignment, value)):
         return False
     if (shapes.is_reference(value) and not _is_noise(value)) or shapes.is_stand_in(value):
         return False
     if random:
-        return _may_be_random_secret(value, secrecy, assignment)
+        return secrecy is not Secrecy.KEY or _is_random_key(text, assignment, value)
     return secrecy > Secrecy.KEY and _is_chosen_secret(text, assignment, value, secrecy)
 
 
@@ -135,14 +140,21 @@ def _is_secret_number(value: str, secrecy: Secrecy, assignment: Assignment) -> b
     return secrecy >= Secrecy.TOKEN and len(value) >= 16 and len(set(value)) > 4
 
 
-def _may_be_random_secret(value: str, secrecy: Secrecy, assignment: Assignment) -> bool:
-    if secrecy is not Secrecy.KEY:
-        return True
-    if assignment.separator in ("says", "passes") or not value.isascii() or "\\" in value:
+def _is_random_key(text: str, assignment: Assignment, value: str) -> bool:
+    """Most keys are keys of a map, so the name or the syntax must add something."""
+    if assignment.separator in ("says", "passes") or not value.isascii() or re.search(r"[ .:|\\]", value):
         return False
-    # Under a bare `key`, a UUID or a path is the key of a record.
-    is_record = value.count("-") == 4 and len(value) == 36
-    return len(value) >= (12 if assignment.name.isupper() else 20) and not is_record and not re.search("[ .:|]", value)
+    if shapes.is_identifier(value):
+        return False
+    before = text[assignment.name_start - 1 : assignment.name_start]
+    if len(shapes.words_of(assignment.name)) > 1 or before in ("?", "&") or assignment.name.startswith("--"):
+        return len(value) >= (12 if assignment.name.isupper() else 16)
+    if shapes.is_uuid(value):
+        return False
+    is_field = before == " " and text.startswith("=", assignment.name_start + len(assignment.name))
+    if is_field and value == value.lower():  # In a log or in markup, as in `cache miss key=...`.
+        return _is_setting_line(text, assignment, value)
+    return len(value) >= (12 if assignment.name.isupper() else 20)
 
 
 def _is_chosen_secret(text: str, assignment: Assignment, value: str, secrecy: Secrecy) -> bool:
@@ -156,8 +168,10 @@ def _is_chosen_secret(text: str, assignment: Assignment, value: str, secrecy: Se
     if _TERM.match(value[:40]):
         return False
     setting_line = _is_setting_line(text, assignment, value)
+    stated = assignment.separator in ("assigns", "pairs") and (assignment.quoted or setting_line)
+    if stated and value.isalnum() and shapes.looks_random(value, _LOOSELY_RANDOM) and not shapes.is_identifier(value):
+        return True
     if secrecy is Secrecy.TOKEN:
-        stated = assignment.separator in ("assigns", "pairs") and (assignment.quoted or setting_line)
         return digits >= 3 and (stated or assignment.name.startswith("--")) and bool(_PASSWORD_MARKS.search(value))
     if _PASSWORD_MARKS.search(value):
         if assignment.quoted or assignment.name.startswith("-"):

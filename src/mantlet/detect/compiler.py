@@ -4,6 +4,11 @@ import re
 from typing import Any
 
 from mantlet.detect import catalog, separators
+from mantlet.detect.personal import catalog as personal
+from mantlet.detect.personal import gate
+from mantlet.detect.personal.finder import ADDRESS_TYPES
+from mantlet.detect.personal.triggers import Rare
+from mantlet.detect.rulebook import FIRST_PERSONAL, KEYWORD, NUMBER
 from mantlet.detect.scanner import compile_patterns
 
 _LONGEST_TRIGGER_RUN = 16
@@ -14,18 +19,24 @@ _RANDOM_EVIDENCE = (
     "[A-Za-z][0-9]+[A-Za-z]+[0-9]",
     "[0-9][A-Za-z]+[0-9]+[A-Za-z]",
     "[A-Z0-9][a-z]{1,2}[A-Z0-9]+[a-z]{1,2}[A-Z0-9]",
-    "[a-z0-9]{16}|[A-Z0-9]{16}|[A-Za-z0-9]{28}",
-    "-[0-9a-f]{4}-[0-9a-f]{4}-",
+    "[a-z][A-Z]{2,}[a-z]{1,3}[A-Z]{2}",
+    "[A-Za-z][0-9]{5}|[0-9]{6}[A-Za-z]|[a-z][0-9]+[a-z]{5}|[A-Z][0-9]+[A-Z]{5}",
+    "[0-9]{8}-[0-9]{4}-",
 )
 _RANDOM = rf"(?:{'|'.join(_RANDOM_EVIDENCE)})[\w+/.~%-]*(?:[^\w+/.~%-]|\z)"
 """Ends one character after a run that may be random, so that each run costs one callback."""
+_VENDORS_PER_TRIGGER = 40
+"""Hyperscan refuses a pattern with many more."""
+
+Entries = list[tuple[str, int]]
 
 
 def compile_rules() -> dict[str, Any]:
     recognizers = catalog.recognizers()
     patterns = catalog.pattern_tables()
     return {
-        "database": compile_patterns(triggers()),
+        "databases": {name: compile_patterns(entries) for name, entries in triggers().items()},
+        "personal": [each.confirm for each in personal.RECOGNIZERS],
         "recognizers": [(each.id, each.confirm) for each in recognizers],
         "patterns": [
             (tuple(catalog.kind_of(table)), table["pattern"], table["value"], table.get("look_back", 256))
@@ -40,20 +51,38 @@ def compile_rules() -> dict[str, Any]:
     }
 
 
-def triggers() -> list[tuple[str, int]]:
-    """Each trigger with the index of its rule."""
+def triggers() -> dict[str, Entries]:
+    """Each database's triggers, with their ids. `words` and `runs` see all text; merged, they would be slower."""
+    stages: dict[str, Entries] = {
+        "words": [("PII_", KEYWORD), *((each, NUMBER) for each in (*gate.GROUPED, *gate.AFTER_OTHER_SCRIPT))],
+        "runs": [(each, NUMBER) for each in gate.UNBROKEN],
+        "near-numbers": [],
+        "addresses": [],
+    }
+    by_rule = [[filled for each in rule.triggers for filled in _filled(each)] for rule in catalog.recognizers()]
+    by_rule += [[table.get("trigger") or derive_trigger(table["pattern"])] for table in catalog.pattern_tables()]
+    stages["words"] += [(trigger, index) for index, own in enumerate(by_rule) for trigger in own]
+    for index, recognizer in enumerate(personal.RECOGNIZERS, FIRST_PERSONAL):
+        usual = "addresses" if recognizer.type in ADDRESS_TYPES else "near-numbers"
+        for trigger in recognizer.triggers:
+            stages["words" if isinstance(trigger, Rare) else usual].append((trigger, index))
+    return stages
+
+
+def _filled(trigger: str) -> list[str]:
     pieces = {
         "<PASSWORD_WORD>": separators.PASSWORD_WORD,
         "<TOKEN_WORD>": separators.TOKEN_WORD,
         "<SEPARATOR>": separators.SEPARATOR,
+        "<BRAND>": "|".join(catalog.read("context/words.toml")["brands"].split()),
         "<RANDOM>": _RANDOM,
     }
-    by_rule = [
-        [re.sub("|".join(pieces), lambda name: pieces[name[0]], trigger) for trigger in recognizer.triggers]
-        for recognizer in catalog.recognizers()
-    ]
-    by_rule += [[table.get("trigger") or derive_trigger(table["pattern"])] for table in catalog.pattern_tables()]
-    return [(trigger, index) for index, own in enumerate(by_rule) for trigger in own]
+    filled = re.sub("|".join(pieces), lambda name: pieces[name[0]], trigger)
+    if "<VENDOR>" not in filled:
+        return [filled]
+    names = sorted(word for vendor in catalog.vendors() for word in vendor["words"] if not _is_ordinary(vendor, word))
+    groups = (names[start : start + _VENDORS_PER_TRIGGER] for start in range(0, len(names), _VENDORS_PER_TRIGGER))
+    return [filled.replace("<VENDOR>", "|".join(group)) for group in groups]
 
 
 def derive_trigger(pattern: str) -> str:

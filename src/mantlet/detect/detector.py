@@ -1,19 +1,18 @@
 """One pass of Hyperscan proposes places, the rules confirm them, and the overlaps are settled."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import translate
-from functools import partial
-from importlib import import_module
+from functools import cache, cached_property, partial
 
 from mantlet.detect import overlaps, wrapped
 from mantlet.detect.custom import CustomRules
 from mantlet.detect.known import KnownValues
 from mantlet.detect.patterns import PatternMatcher
 from mantlet.detect.personal.finder import PersonalFinder
-from mantlet.detect.recognizer import Confirm
-from mantlet.detect.rulebook import rulebook
-from mantlet.detect.scanner import project
+from mantlet.detect.recognizer import confirm_each
+from mantlet.detect.rulebook import KEYWORD, rulebook
+from mantlet.detect.scanner import Ends, project
 from mantlet.detect.span import SECRET_TYPES, Kind, KnownValue, Span
 from mantlet.detect.variables import VariableJudge
 from mantlet.settings.model import Settings
@@ -30,22 +29,28 @@ class Detector:
         self._settings = settings
         self._known = known
         self._rules = rulebook()
-        self._disabled_rules = re.compile("|".join(map(translate, settings.disable_rules)) or "(?!)")
+        self._is_disabled = cache(re.compile("|".join(map(translate, settings.disable_rules)) or "(?!)").match)
         self._never = frozenset(term.casefold() for term in settings.never_mask)
         self._personal = PersonalFinder(settings)
         ids = [recognizer[0] for recognizer in self._rules.recognizers]
         self._base64, self._colours = ids.index("base64"), ids.index("colours")
         self._matchers: dict[int, Matcher] = {}
         self._custom = CustomRules(settings) if settings.patterns or settings.always_mask else None
-        self._outside: list[Callable[[str], list[Span]]] | None = None
         self._variables = VariableJudge(self._scan_by_rules, settings.min_value_length)
 
     def scan(self, text: str) -> list[Span]:
         """Sorted and disjoint."""
-        spans = self._find(text, self._known, _BASE64_DEPTH)
-        for scan in self._outside_detectors():
+        return self.survey(text)[0]
+
+    def survey(self, text: str) -> tuple[list[Span], bool]:
+        """The spans, and whether the text holds the keyword of placeholders, which the same pass sees for free."""
+        data = project(text)
+        ends = self._rules.trigger_ends(data)
+        has_keyword = KEYWORD in ends
+        spans = self._confirmed(text, data, ends, self._known, _BASE64_DEPTH)
+        for scan in self._outside_detectors:
             spans += scan(text)
-        return self._settle(text, spans)
+        return self._settle(text, spans, has_keyword) if spans else spans, has_keyword
 
     def env_file_values(self, text: str) -> list[KnownValue]:
         return self._variables.in_env_file(text)
@@ -63,87 +68,72 @@ class Detector:
 
     def _scan_by_rules(self, text: str) -> list[Span]:
         """Without known values, so that what a file yields does not depend on what was seen before."""
-        return self._settle(text, self._find(text, None, _BASE64_DEPTH))
+        return self._scan_inner(text, None, _BASE64_DEPTH)
 
-    def _settle(self, text: str, spans: list[Span]) -> list[Span]:
-        if not spans:
-            return spans
-        return overlaps.settle(text, [span for span in spans if self._is_wanted(text, span)])
+    def _scan_inner(self, text: str, known: KnownValues | None, depth: int) -> list[Span]:
+        spans = self._find(text, known, depth)
+        return self._settle(text, spans, "PII_" in text) if spans else spans
+
+    def _settle(self, text: str, spans: list[Span], has_keyword: bool) -> list[Span]:
+        wanted = [span for span in spans if self._is_wanted(text, span)]
+        return overlaps.settle(text, overlaps.around_placeholders(text, wanted) if has_keyword else wanted)
 
     def _find(self, text: str, known: KnownValues | None, depth: int, colours: bool = True) -> list[Span]:
-        """Every candidate, the surest first: known values, the user's rules, formats, and then context."""
         data = project(text)
+        ends = self._rules.trigger_ends(data)
+        if not colours:
+            ends.pop(self._colours, None)
+        return self._confirmed(text, data, ends, known, depth)
+
+    def _confirmed(self, text: str, data: bytes, ends: Ends, known: KnownValues | None, depth: int) -> list[Span]:
+        """Every candidate, the surest first: known values, the user's rules, formats, and then context."""
         spans = known.spans(text, data) if known is not None else []
         if self._custom:
             spans += self._custom.scan(text)
-        ends: dict[int, list[int]] = {}
         if depth == _BASE64_DEPTH:
-            spans += self._personal.spans(text, data)
-        for trigger, end in self._rules.scanner.hits(data):
-            ends.setdefault(trigger, []).append(end)
+            spans += self._personal.spans(text, data, ends)
         if not ends:
             return spans
-        first_pattern = len(self._rules.recognizers)
-        if ends.pop(self._colours, None) and colours:
+        if ends.pop(self._colours, None):
             shown = wrapped.coloured_spans(text, partial(self._find, known=known, depth=depth, colours=False))
             if shown is not None:
                 # Formats are still tried on the raw text, where a colour code sets a key apart from the word before.
                 spans += shown
-                ends = {trigger: offsets for trigger, offsets in ends.items() if trigger >= first_pattern}
+                ends = {trigger: offsets for trigger, offsets in ends.items() if trigger in self._rules.formats}
         blobs = ends.pop(self._base64, None)
-        for trigger in sorted(ends, key=self._rank):
+        for trigger in self._rules.surest_first(ends):
             spans += (self._matchers.get(trigger) or self._load_matcher(trigger))(text, ends[trigger])
-        if blobs and depth and not self._disabled_rules.match("base64"):
-            spans += wrapped.base64_spans(
-                text, blobs, lambda inner: self._settle(inner, self._find(inner, known, depth - 1))
-            )
+        if blobs and depth and not self._is_disabled("base64"):
+            spans += wrapped.base64_spans(text, blobs, partial(self._scan_inner, known=known, depth=depth - 1))
         return spans
-
-    def _rank(self, trigger: int) -> tuple[bool, bool, int]:
-        is_recognizer = trigger < len(self._rules.recognizers)
-        return is_recognizer, is_recognizer and self._rules.recognizers[trigger][0].startswith("context."), trigger
 
     def _load_matcher(self, trigger: int) -> Matcher:
         matcher: Matcher
-        if trigger >= len(self._rules.recognizers):
+        if trigger in self._rules.formats:
             matcher = PatternMatcher(self._rules.pattern_rule(trigger), self._settings.min_value_length).spans
         else:
             rule, confirm = self._rules.recognizers[trigger]
-            module, _, function = confirm.partition(":")
-            if self._disabled_rules.match(rule):
-                matcher = _nothing
-            else:
-                matcher = partial(self._confirm_each, getattr(import_module(module), function))
+            matcher = _nothing if self._is_disabled(rule) else partial(confirm_each, confirm, self._settings)
         return self._matchers.setdefault(trigger, matcher)
 
-    def _confirm_each(self, confirm: Confirm, text: str, ends: list[int]) -> Iterator[Span]:
-        covered = -1
-        for end in ends:
-            if end > covered:
-                covered = end
-                for span in confirm(text, end, self._settings):
-                    covered = max(covered, span.end + 1)
-                    yield span
-
     def _is_wanted(self, text: str, span: Span) -> bool:
-        if span.kind.type in self._settings.disable_types or self._disabled_rules.match(span.kind.rule):
+        if span.kind.type in self._settings.disable_types or self._is_disabled(span.kind.rule):
             return False
         return not self._never or text[span.start : span.end].casefold() not in self._never
 
+    @cached_property
     def _outside_detectors(self) -> list[Callable[[str], list[Span]]]:
         """Loaded on first use: a model takes seconds."""
-        if self._outside is None:
-            detectors: list[Callable[[str], list[Span]]] = []
-            if self._settings.ner:
-                from mantlet.detect.names import NameFinder
+        detectors: list[Callable[[str], list[Span]]] = []
+        if self._settings.ner:
+            from mantlet.detect.names import NameFinder
 
-                detectors.append(NameFinder(self._settings.ner).scan)
-            if self._settings.base_url:
-                from mantlet.detect.remote import Remote
+            detectors.append(NameFinder(self._settings.ner).scan)
+        if self._settings.base_url:
+            from mantlet.detect.remote import Remote
 
-                detectors.append(Remote(self._settings).scan)
-            self._outside = detectors
-        return self._outside
+            detectors.append(Remote(self._settings).scan)
+        return detectors
 
 
 def _nothing(text: str, ends: list[int]) -> list[Span]:

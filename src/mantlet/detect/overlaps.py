@@ -11,8 +11,8 @@ _CUT_MARK = "... (line truncated"
 
 def settle(text: str, spans: list[Span]) -> list[Span]:
     """Sorted and disjoint. Of two equal spans the earlier in the list wins, so pass the surest first."""
-    if "PII_" in text:
-        spans = _around_placeholders(text, spans)
+    if len(spans) == 1:
+        return [_noting_cut(text, spans[0])] if spans[0].type in SECRET_TYPES else spans
     secrets = [_noting_cut(text, span) for span in _merged([span for span in spans if span.type in SECRET_TYPES])]
     others = [span for span in spans if span.type not in SECRET_TYPES]
     if not others:
@@ -60,7 +60,7 @@ def _beside(text: str, winners: list[Span], others: list[Span]) -> list[Span]:
     return sorted(result, key=lambda span: span.start)
 
 
-def _around_placeholders(text: str, spans: list[Span]) -> list[Span]:
+def around_placeholders(text: str, spans: list[Span]) -> list[Span]:
     """What touches a placeholder was misread, unless a random piece is left: a key written right beside it."""
     holes = [found.span() for found in shapes.PLACEHOLDER.finditer(text)]
     return [

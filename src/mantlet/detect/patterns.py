@@ -47,7 +47,7 @@ class PatternMatcher:
         if is_format and text[end - 1].isalnum():
             end = _MORE.match(text, end).end()  # type: ignore[union-attr]
         value = text[start:end]
-        if not self._passes(value):
+        if not self._passes(value) or shapes.is_labelled_checksum(text, start):
             return None
         kind = self._rule.kind
         if host := found.groupdict().get("host"):
@@ -67,7 +67,7 @@ def _is_key(value: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    return shapes.looks_random(value) and not shapes.is_filler(value)
+    return shapes.looks_random(value) and not shapes.is_filler(value) and not shapes.is_identifier(value)
 
 
 def _is_basic(value: str) -> bool:

@@ -1,7 +1,9 @@
 """How a detector joins the one scan: a cheap trigger proposes a place, and a function confirms it."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple, cast
 
 from mantlet.detect.span import Span
 from mantlet.settings.model import Settings
@@ -22,3 +24,23 @@ class Recognizer(NamedTuple):
     """Sample templates in which it must find what is marked."""
     ignore: tuple[str, ...] = ()
     """Sample templates in which it must find nothing."""
+
+
+def confirm_each(name: str, settings: Settings, text: str, ends: list[int]) -> list[Span]:
+    """Call the `Confirm` of this name at each of the sorted offsets that no earlier span covers."""
+    confirm = _function(name)
+    spans = []
+    covered = -1
+    for end in ends:
+        if end > covered:
+            covered = end
+            for span in confirm(text, end, settings):
+                covered = max(covered, span.end + 1)
+                spans.append(span)
+    return spans
+
+
+@cache
+def _function(name: str) -> Confirm:
+    module, _, function = name.partition(":")
+    return cast(Confirm, getattr(import_module(module), function))

@@ -7,8 +7,14 @@ from typing import Any, NamedTuple
 import hyperscan
 
 from mantlet.cache import RULES_FOLDER, cached
-from mantlet.detect.scanner import Scanner, UnusableDatabaseError
+from mantlet.detect.scanner import Ends, Scanner, UnusableDatabaseError
 from mantlet.detect.span import Kind
+
+# Triggers' ids count through the recognizers of secrets and then the pattern rules. These follow.
+KEYWORD = 9_998
+NUMBER = 9_999
+"""A number that deserves a close look."""
+FIRST_PERSONAL = 10_000
 
 
 class PatternRule(NamedTuple):
@@ -29,15 +35,28 @@ class Vendor(NamedTuple):
 
 
 class Rulebook:
-    """Trigger ids count through `recognizers`, and then through the pattern rules."""
-
     def __init__(self, compiled: dict[str, Any]) -> None:
-        self.scanner = Scanner(compiled["database"])
+        self.databases: dict[str, bytes] = compiled["databases"]
+        self.personal: list[str] = compiled["personal"]
+        """The confirming function of each recognizer of personal data."""
         self.recognizers: list[tuple[str, str]] = compiled["recognizers"]
         """The id and confirming function of each."""
         self.words: dict[str, frozenset[str]] = compiled["words"]
         self._patterns = compiled["patterns"]
         self._vendors = compiled["vendors"]
+        self._scanners = [Scanner(self.databases.pop(name)) for name in ("words", "runs")]
+        self.formats = range(len(self.recognizers), KEYWORD)
+        """The ids of the pattern rules."""
+
+    def trigger_ends(self, data: bytes) -> Ends:
+        ends: Ends = {}
+        for scanner in self._scanners:
+            scanner.collect(data, ends)
+        return ends
+
+    def surest_first(self, triggers: Ends) -> list[int]:
+        """Those that find secrets: the pattern rules, and then the recognizers in the order of their file."""
+        return sorted((each for each in triggers if each < KEYWORD), key=lambda each: (each not in self.formats, each))
 
     def pattern_rule(self, trigger_id: int) -> PatternRule:
         kind, *rest = self._patterns[trigger_id - len(self.recognizers)]
@@ -54,6 +73,8 @@ def rulebook() -> Rulebook:
     sources = [
         *sorted(RULES_FOLDER.glob("secrets/*.toml")),
         *sorted(RULES_FOLDER.glob("context/*.toml")),
+        RULES_FOLDER / "personal/ids.toml",
+        *sorted(package.glob("personal/*.py")),
         package / "compiler.py",
         package / "catalog.py",
         package / "separators.py",

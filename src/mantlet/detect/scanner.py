@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import hyperscan
 
 Hit = tuple[int, int]
 """The index of an expression, and the offset where it ended."""
+Ends = dict[int, list[int]]
+"""By the index of each expression that matched, the offsets where it ended."""
 
 
 def project(text: str) -> bytes:
@@ -48,5 +51,13 @@ class Scanner:
         """In the order of their offsets."""
         found: list[Hit] = []
         with self._lock:
-            self._database.scan(data, lambda index, _start, end, _flags, _context: found.append((index, end)))
+            self._database.scan(data, _note, 0, found)
         return found
+
+    def collect(self, data: bytes, ends: Ends, offset: int = 0) -> None:
+        for index, end in self.hits(data):
+            ends.setdefault(index, []).append(offset + end)
+
+
+def _note(index: int, _start: int, end: int, _flags: int, found: Any) -> None:
+    found.append((index, end))

@@ -2,9 +2,9 @@
 
 _END_OF_NAME = r"""(?:\\*["'`]|\*\*)?\]?"""
 
-ASSIGNS = r"(?:: ?[a-z&][\w.\[\]]* | string )?[ \t]*(?:[:?]*=+>?|:-?|->|<-)(?:\*\*)?[ \t]*"
+ASSIGNS = r"(?:: ?(?:&'static )?[a-z&][\w.\[\]?]* | string )?[ \t]*(?:[:?]*=+>?|:-?|->|<-)(?:\*\*)?[ \t]*"
 """`=`, `:`, `:=`, `=>` and their like, perhaps after a type."""
-PAIRS = r"""\s[^a-z]{0,12}value\\?"? ?[=:] *|> *<value>|</key>\s*<string>|>"""
+PAIRS = r"""\s[^a-z]{0,12}value\\?"? ?[=:] *|> *<value>|</key>\s*<string>|(?: [a-z:]+="[\w-]*")?>"""
 """The name and the value are two attributes, entries or elements."""
 PASSES = r"(?:\(|,|\)? *(?:\|\||\?\?|\?:| or ))[ \t]*"
 """The value is an argument or a fallback."""
@@ -14,6 +14,9 @@ SAYS = r"(?: is| was| to)?:?[ \t]+"
 SEPARATOR = rf"{_END_OF_NAME}(?:{ASSIGNS}|{PAIRS}|{PASSES}|{SAYS})"
 NAMED_SEPARATOR = rf"{_END_OF_NAME}(?:(?P<pairs>{PAIRS})|(?P<passes>{PASSES})|(?P<assigns>{ASSIGNS})|(?P<says>{SAYS}))"
 
-PASSWORD_WORD = "(?:pass|pwd|pswd|secret|[_.]pw|psk|kennwort|wachtwoord|senha|contrasena|masterauth)"
-TOKEN_WORD = "(?:key|token|auth|cred|bearer|jwt|[_.]pat|salt|pepper|hmac|sessi|cookie|totp|licen[cs]e_|api[_.:= ])"
+PASSWORD_WORD = "(?:pass|pwd|pswd|secret|[_.]pw[ =:\"']|psk|kennwort|wachtwoord|senha|contrasena|masterauth)"
+TOKEN_WORD = (
+    "(?:key|token|auth|cred|bearer|jwt|salt|pepper|hmac|sessionid|sessid|cookie|totp|crumb|[_.]privat"
+    "|licen[cs]e_|_access|_pat[ =:\"']|_api[ =:\"'])"
+)
 """Cheap stems of the words in `words.toml`. They propose; the whole name decides."""

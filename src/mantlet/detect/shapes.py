@@ -38,22 +38,49 @@ _SETTING = LazyPattern(
     | [\^~<>=v]*\d+\.\d+(?:$|[.*,+-]|[a-z]+\d*$) | \d{4}-\d\d-\d\d | [+-]?[\d.,_]+(?:[a-z]{1,3}|%)?$ | 0x[0-9a-fA-F]{1,8}$
     | [\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|py|[jt]sx?|html?|md|png|svg|com|org|net|io|conf|go|rs|c|h|gz)$"""
 )
+_UUID = LazyPattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_DIGEST = LazyPattern(r"[0-9a-f]{40}")
+_CHECKSUM_LABEL = LazyPattern(r"(?:(?i:sha-?\d{1,3}|md5)[=:]|h1:)\Z")
+_IDENTIFIER_PART = LazyPattern(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?=_|\Z)")
 _ESCAPE = LazyPattern(r"""\\(?:u[0-9a-fA-F]{4}|[nrt\\/"'$`])""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _ENDS_IN_ESCAPE = LazyPattern(r"(?:\\[nrt]|%[0-9A-Fa-f]{2}|\\u[0-9a-fA-F]{4}|\[[0-9;]*[mK])\Z")
 
 
-def looks_random(value: str) -> bool:
+def looks_random(value: str, share: float = _RANDOM_SHARE) -> bool:
     """Whether a machine drew these characters, rather than a person joining words and numbers."""
     value = value[:_SAMPLE]
     if len(value) < 8 or len(set(value)) < 6:
         return False
-    weight = _pair_weights()
-    pairs = [weight[pair] for pair in map(add, value, value[1:]) if pair in weight]
-    unusual = sum(pairs)
-    if unusual >= 4.5 and unusual >= _RANDOM_SHARE * len(pairs):
+    pairs = [weight for weight in map(_pair_weights().get, map(add, value, value[1:])) if weight is not None]
+    if sum(pairs) >= max(4.5, share * len(pairs)):
         return True
     return any(len(run) >= 16 and _HEX.match(run) for run in _RUN.findall(value)) or bool(_HEX.search(value[-36:]))
+
+
+def is_uuid(value: str) -> bool:
+    return _UUID.fullmatch(value) is not None
+
+
+def is_digest(value: str) -> bool:
+    """Whether it has the shape that most ids of records and commits have."""
+    return is_uuid(value) or _DIGEST.fullmatch(value) is not None
+
+
+def is_labelled_checksum(text: str, start: int) -> bool:
+    if text.startswith(("sha1-", "sha256-", "sha384-", "sha512-"), start):
+        return True
+    return text[start - 1 : start] in ("=", ":") and bool(_CHECKSUM_LABEL.search(text, max(0, start - 8), start))
+
+
+def is_identifier(value: str) -> bool:
+    """Whether it is mostly words, joined as in code, however odd the abbreviations and numbers among them."""
+    words = [part for part in _IDENTIFIER_PART.findall(value[:_SAMPLE]) if _is_pronounceable(part)]
+    return len(words) > 1 and sum(map(len, words)) >= 0.6 * len(value[:_SAMPLE])
+
+
+def _is_pronounceable(word: str) -> bool:
+    return sum(map(_pair_weights().__getitem__, map(add, word, word[1:]))) * 4 < len(word)
 
 
 def is_filler(value: str) -> bool:

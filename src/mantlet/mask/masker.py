@@ -62,9 +62,9 @@ class Masker:
         return results
 
     def _mask_one(self, text: str, origin: Origin, restorer: Restorer, new: dict[str, Entry], plain: bool) -> Masked:
-        spans = self._detector.scan(within_limit(text))
+        spans, has_keyword = self._detector.survey(within_limit(text))
         mentions = []
-        if restorer.placeholders.uses_tags or "PII_" in text:
+        if has_keyword or restorer.placeholders.uses_tags:
             mentions = restorer.placeholders.mentions(text)
             if origin != "model":
                 restorer.note_look_alikes(text, mentions)
