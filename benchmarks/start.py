@@ -1,6 +1,6 @@
 """From starting the plugin's engine to its first answer, with rules cached. Needs Linux.
 
-    python -m benchmarks.start
+python -m benchmarks.start
 """
 
 import argparse
@@ -24,8 +24,18 @@ _PROMPT = expand("Deploy the service with GITHUB_TOKEN=ghp_<%alnum:36%>, and tel
 _MESSAGE = {"id": "message", "role": "user", "parts": [{"type": "text", "text": _PROMPT}]}
 _SYSTEM = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 REQUESTS = {
-    "First answer: the system text, masked and inspected": {"op": "mask", "shape": "system-1", "count": 1, "changed": [[0, _SYSTEM]]},
-    "Then the first prompt, with the cached plugin scan": {"op": "mask", "shape": "messages-1", "count": 1, "changed": [[0, _MESSAGE]]},
+    "First answer: the system text, masked and inspected": {
+        "op": "mask",
+        "shape": "system-1",
+        "count": 1,
+        "changed": [[0, _SYSTEM]],
+    },
+    "Then the first prompt, with the cached plugin scan": {
+        "op": "mask",
+        "shape": "messages-1",
+        "count": 1,
+        "changed": [[0, _MESSAGE]],
+    },
     "Then the first verdict": {"op": "check", "tool": "bash", "args": {"command": "git status"}, "callId": "call"},
 }
 

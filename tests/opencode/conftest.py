@@ -1,6 +1,7 @@
 import json
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -8,22 +9,33 @@ import pytest
 
 from mantlet.opencode.fake_provider import FakeProvider
 from tests.opencode.canaries import canary, leaked
-from tests.opencode.harness import Host
+from tests.opencode.harness import Host, providers_at
+from tests.server.running import Provider
 
-OTHER_PLUGIN = """
-const description = "%s";
-export default {
-  id: "other",
-  server: async () => ({ tool: { other_tool: { description, args: {}, execute: async () => "" } } }),
-  setup: async ({ tool }) => void (await tool?.transform((editor) => editor.add({
-    name: "other_tool", description, input: { type: "object" }, options: { codemode: false }, execute: async () => ({}),
-  }))),
-};
-"""
+
+@contextmanager
+def running(http_server):
+    with http_server:
+        threading.Thread(target=http_server.serve_forever, args=(0.02,), daemon=True).start()
+        yield http_server
+        http_server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def shared_upstream():
+    with running(Provider()) as upstream:
+        yield upstream
+
+
+@pytest.fixture
+def upstream(shared_upstream):
+    """A provider that speaks all three formats, which the shared server knows by their names."""
+    shared_upstream.received.clear()
+    return shared_upstream
 
 
 @pytest.fixture(scope="session", params=[1, 2], ids=["1.x", "2.x"])
-def shared_server(request, tmp_path_factory):
+def shared_server(request, tmp_path_factory, shared_upstream):
     """Starting OpenCode is slow, so most tests share one server for each major. Its project is full of canaries."""
     with FakeProvider() as provider:
         host = Host(request.param, tmp_path_factory.mktemp("host"), provider)
@@ -33,12 +45,17 @@ def shared_server(request, tmp_path_factory):
         helper = {"mode": "subagent", "description": canary("agent_description"), "prompt": canary("agent_prompt")}
         host.configure(
             permission={"*": "allow"},
+            provider=host.config["provider"] | providers_at(shared_upstream.url),
             mcp={"notes": {"type": "local", "command": [*map(str, mcp)]}},
             agent={"helper": helper},
             command={"report": {"template": f"Report {canary('template')} $ARGUMENTS"}},
         )
         host.write("AGENTS.md", canary("agents_md"))
-        host.write(".opencode/plugins/other.js", OTHER_PLUGIN % canary("plugin_tool"))
+        other_plugin = Path(__file__).with_name("other_plugin.js").read_text()
+        host.write(
+            ".opencode/plugins/other.js",
+            other_plugin.replace("CANARY_1", canary("plugin_tool")).replace("CANARY_2", canary("plugin_text")),
+        )
         skill = f"---\nname: deploy\ndescription: {canary('skill_description')}\n---\n{canary('skill_body')}\n"
         host.write(".opencode/skills/deploy/SKILL.md", skill)
         with host.serve() as server:
@@ -68,7 +85,7 @@ class Site(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         self.server.received.append(f"{self.requestline}\n{self.headers}{body}")
         page = self.server.page.encode()
-        self.send_response(200)
+        self.send_response(404 if "missing" in self.path else 200)
         self.send_header("Content-Type", "text/plain")
         self.send_header("Content-Length", str(len(page)))
         self.end_headers()
@@ -82,9 +99,7 @@ class Site(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def site():
-    """A loopback server at `url` that answers with `page` and keeps what it `received`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as site:
+    """A loopback server at `url` that answers with `page` and keeps what it `received`. Some paths are missing."""
+    with running(ThreadingHTTPServer(("127.0.0.1", 0), Site)) as site:
         site.page, site.received, site.url = "fine", [], f"http://127.0.0.1:{site.server_port}"
-        threading.Thread(target=site.serve_forever, args=(0.02,), daemon=True).start()
         yield site
-        site.shutdown()

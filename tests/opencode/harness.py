@@ -20,14 +20,13 @@ import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from mantlet.opencode.fake_provider import Call
 from mantlet.opencode.installing import install
+from tests.conftest import REPOSITORY, RULE_CACHE
 
-ROOT = Path(__file__).parents[2]
 PLACEHOLDER = r"PII_[A-Z0-9_]+_[a-z0-9]{10}"
 PATIENCE = 60
 """Seconds. Only a fault waits this long."""
@@ -37,7 +36,7 @@ _PASSWORD = "made-up"
 
 
 def binary(major):
-    return ROOT / ".tools" / f"opencode{major}" / "node_modules" / ".bin" / "opencode"
+    return REPOSITORY / ".tools" / f"opencode{major}" / "node_modules" / ".bin" / "opencode"
 
 
 def wait_for(probe, what):
@@ -63,8 +62,7 @@ class Host:
             "HOME": str(self.home),
             "PWD": str(self.project),
             "TMPDIR": str(self.write(folder.resolve() / "tmp" / ".keep", "").parent),
-            "MANTLET_CACHE_DIR": str(ROOT / ".pytest_cache" / "mantlet"),
-            "MANTLET_CHECK_PACKAGES": "false",
+            "MANTLET_CACHE_DIR": str(RULE_CACHE),
             "OPENCODE_SERVER_PASSWORD": _PASSWORD,
             **{f"OPENCODE_DISABLE_{name}": "1" for name in _SWITCHED_OFF},
         }
@@ -77,6 +75,9 @@ class Host:
     def configure(self, **fields):
         self.config |= fields
         self.write("opencode.json", json.dumps(self.config))
+
+    def user_settings(self, **settings):
+        return self.write(self.home / ".config" / "mantlet" / "mantlet.jsonc", json.dumps(settings))
 
     def install(self):
         return install(self.project / ".opencode")
@@ -178,8 +179,10 @@ class Server:
             answer = json.loads(response.read() or "null")
         return answer.get("data", answer) if self.host.major == 2 and isinstance(answer, dict) else answer
 
-    def new_session(self):
-        return self.call("/session", {})["id"]
+    def new_session(self, provider=None):
+        """On the model of another provider than the fake one, if one is named."""
+        chosen = {"model": {"providerID": provider, "id": "model"}} if provider else {}
+        return self.call("/session", chosen)["id"]
 
     def say(self, session, text, files=()):
         """Sends a prompt with the files at these URLs, and waits until the agent is done."""
@@ -221,6 +224,10 @@ class Server:
         """What the user can read, as JSON text."""
         return json.dumps(self.call(f"/session/{session}/message"))
 
+    def told(self, session):
+        """Where Mantlet's notices can be read: 1.x shows them as toasts, and logs them."""
+        return self.transcript(session) if self.host.major == 2 else self.host.log()
+
     def dialogs(self):
         return self.call("/permission" if self.host.major == 1 else "/permission/request")
 
@@ -243,6 +250,14 @@ def placeholder(request, name, separator=r"=\W{0,2}"):
     return re.findall(f"{name}{separator}({PLACEHOLDER})", request.raw)[-1]
 
 
+def providers_at(base):
+    """OpenCode's settings for a provider in each of the three formats, all at this address."""
+    packages = {"messages": "anthropic", "chat": "openai-compatible", "responses": "openai"}
+    models = {"model": {"limit": {"context": 200_000, "output": 4096}}}
+    options = {"baseURL": f"{base}/v1", "apiKey": "made-up"}
+    return {name: {"npm": f"@ai-sdk/{npm}", "options": options, "models": models} for name, npm in packages.items()}
+
+
 def tool_results(request):
     return [message["content"] for message in request.messages if message["role"] == "tool"]
 
@@ -250,7 +265,10 @@ def tool_results(request):
 def assert_history_only_grows(turns):
     """Each request's messages are, byte for byte, the start of the next one's."""
     starts = [turn.raw.index('"messages":[') + len('"messages":') for turn in turns]
-    texts = [turn.raw[at : json.JSONDecoder().raw_decode(turn.raw, at)[1] - 1] for turn, at in zip(turns, starts, strict=True)]
+    texts = [
+        turn.raw[at : json.JSONDecoder().raw_decode(turn.raw, at)[1] - 1]
+        for turn, at in zip(turns, starts, strict=True)
+    ]
     assert len(texts) > 1
     for earlier, later in itertools.pairwise(texts):
         assert later[: len(earlier)] == earlier

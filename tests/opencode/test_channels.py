@@ -56,6 +56,15 @@ def test_attachments_commands_and_the_users_shell_are_masked(server):
     assert not host.provider.saw(pasted)
 
 
+def test_what_another_plugin_adds_late_is_masked(server):
+    provider, session = server.host.provider, server.new_session()
+    for prompt in ("One.", "Two.", "Three.", "Extend this.", "Five."):
+        server.say(session, prompt)
+
+    assert not missing(provider, "plugin_text")
+    assert_history_only_grows(provider.turns)
+
+
 def test_a_subagent_shares_the_placeholders_and_leaks_nothing(server):
     host = server.host
     host.provider.script += [

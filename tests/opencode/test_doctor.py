@@ -58,7 +58,12 @@ def test_without_opencode_a_bad_plugin_still_fails(project, no_opencode, text):
 
 @pytest.mark.parametrize(
     ("name", "value", "status"),
-    [("ENABLED", "false", 1), ("MODE", "advisory", 1), ("RESTORE_TOOL_ARGS", "false", 0), ("DEFAULT_VERDICT", "ask", 0)],
+    [
+        ("ENABLED", "false", 1),
+        ("MODE", "advisory", 1),
+        ("RESTORE_TOOL_ARGS", "false", 0),
+        ("DEFAULT_VERDICT", "ask", 0),
+    ],
 )
 def test_doctor_tells_settings_that_end_protection_from_those_that_add_to_it(project, no_opencode, name, value, status):
     install(project / ".opencode")

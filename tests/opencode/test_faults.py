@@ -20,7 +20,9 @@ def engine_of(server):
 def test_an_engine_killed_in_mid_request_is_replaced(server):
     host, session = server.host, server.new_session()
     server.say(session, canary("before_kill"))
-    host.provider.script += [lambda request: [host.shell(f"printf %s {placeholder(request, 'before_kill')} > kept.txt")]]
+    host.provider.script += [
+        lambda request: [host.shell(f"printf %s {placeholder(request, 'before_kill')} > kept.txt")]
+    ]
     engine = engine_of(server)
     os.kill(engine, signal.SIGSTOP)
     with server.saying(session, canary("after_kill")):
@@ -33,7 +35,7 @@ def test_an_engine_killed_in_mid_request_is_replaced(server):
 
 def test_a_hung_engine_stops_the_request_and_says_so(server):
     host, session = server.host, server.new_session()
-    settings = host.write(host.home / ".config/mantlet/mantlet.jsonc", '{"timeoutMs": 1500}')
+    settings = host.user_settings(timeoutMs=2000)
     server.say(session, "Hello.")
     os.kill(engine_of(server), signal.SIGSTOP)
     host.provider.requests.clear()
@@ -73,6 +75,19 @@ def test_settings_that_break_before_a_call_keep_it_from_running(server):
     (host.project / "mantlet.jsonc").unlink()
     assert not (host.project / "unjudged.txt").exists()
     assert len(host.provider.turns) == 1
+
+
+def test_with_strict_off_a_failure_only_warns_and_what_was_masked_stays_so(server):
+    host, session = server.host, server.new_session()
+    settings = host.user_settings(strict=False)
+    server.say(session, canary("before_failure"))
+    broken = host.write("mantlet.jsonc", "{")
+    server.say(session, "Go on regardless.")
+    settings.unlink()
+    broken.unlink()
+
+    assert host.provider.turns[-1].holds("Go on regardless.")
+    wait_for(lambda: "Mantlet is not protecting you" in server.told(session), "the warning")
 
 
 def test_a_missing_engine_sends_nothing(host):

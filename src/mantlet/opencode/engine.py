@@ -114,7 +114,8 @@ def _describe_bug(error: Exception) -> str:
 
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}, line {frame.lineno}"
-    return f"An internal error ({type(error).__name__} in {place}). Please report it."
+    # OpenCode 1.x would keep retrying on the words "internal error".
+    return f"It met a bug of its own ({type(error).__name__} in {place}). Please report it."
 
 
 def _append_to_log(lines: list[str]) -> None:

@@ -72,6 +72,7 @@ class Trial:
 
     def through_engine(self) -> Outcome:
         session = self._guard.session(_NAME)
+        self._guard.inspect(self._typed)  # Compiles these rules too, which OpenCode would otherwise wait for.
         saw = session.mask(self._typed)
         handing, denied = (session.check("bash", {"command": line}, dry_run=True) for line in self._commands(saw))
         for finding in handing.findings:

@@ -69,7 +69,9 @@ export class Guard {
     if (reply.error && this.engine.settings.strict) throw new Error(`Mantlet stopped this: ${reply.error}`);
     if (reply.error && session && reply.error !== this.#lastWarning) {
       this.#lastWarning = reply.error;
-      this.host.tell(`Mantlet is not protecting you, and strict is off: ${reply.error}`, session);
+      const warning = `Mantlet is not protecting you, and strict is off: ${reply.error}`;
+      this.host.log?.(warning);
+      this.host.tell(warning, session);
     }
     return reply.result;
   }
@@ -99,7 +101,12 @@ export class Guard {
       isCurrent && !isStep && !changed.length
         ? last
         : await this.call("mask", session, { shape, ticket: last?.ticket, count: items.length, changed });
-    if (!result) return items;
+    const withEdits = () => items.map((item, index) => masked[index].edits.reduce(edited, item));
+    if (!result) {
+      // The engine failed, and strict is off. What was masked before stays so.
+      if (last) this.#requests.set(key, last);
+      return withEdits();
+    }
     if (result.stale) return this.mask(shape, session, items, options);
     for (const [at, [index]] of changed.entries()) masked[index].edits = result.edits[at];
     this.#requests.set(key, { epoch: result.epoch, ticket: result.ticket, items: masked });
@@ -108,7 +115,7 @@ export class Guard {
       const fresh = changed.map(([index, item]) => masked[index].edits.reduce(edited, item));
       this.#step = { epoch: result.epoch, leaves: new Set(leavesOf(fresh)) };
     }
-    return items.map((item, index) => masked[index].edits.reduce(edited, item));
+    return withEdits();
   }
 
   /**
@@ -118,7 +125,8 @@ export class Guard {
   async maskBody(session, headers, text) {
     if (!text.startsWith("{")) return text;
     const key = `body ${session}`;
-    const body = new Body(text, this.#requests.get(key)?.body);
+    const last = this.#requests.get(key);
+    const body = new Body(text, last?.body);
     const items = [...body.others, ...body.messages];
     /** @type {Map<string, string>} */
     const asked = new Map();
@@ -131,10 +139,12 @@ export class Guard {
     };
     const shape = headers.has("x-amz-date") ? "signed-body" : "body";
     const masked = await this.mask(shape, session, items, { key, isMasked });
-    Object.assign(this.#requests.get(key) ?? {}, { body });
-    if (masked === items) return text; // The engine failed, and strict is off.
-    if (this.#cleanFrames.size > REMEMBERED_FRAMES) this.#cleanFrames.clear();
-    for (const [item, frame] of asked) if (masked.includes(item)) this.#cleanFrames.add(frame);
+    const answered = this.#requests.get(key);
+    if (answered && answered !== last) {
+      answered.body = body;
+      if (this.#cleanFrames.size > REMEMBERED_FRAMES) this.#cleanFrames.clear();
+      for (const [item, frame] of asked) if (masked.includes(item)) this.#cleanFrames.add(frame);
+    }
     if (masked.every((item, index) => item === items[index])) return text;
     const others = /** @type {typeof body.others} */ (masked.slice(0, body.others.length));
     return body.rebuilt(others, /** @type {string[]} */ (masked.slice(others.length)));
