@@ -1,23 +1,23 @@
 """How many risky commands are stopped, how many harmless ones, and how fast, beside cc-safety-net.
 
-python -m benchmarks.verdicts [--misses] [COMMANDS.jsonl]
-
-COMMANDS.jsonl holds one {"command": ...} a line, such as those that a real agent ran. What is stopped there is
-listed by rule. --misses lists the wrong verdicts among the tuning cases. Commands are only judged, never run.
+Commands are only judged, never run. The project is no repository, so git commands that may discard work ask.
 """
 
+import argparse
 import json
 import shutil
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.common import ROOT, case_folders, percentile, print_table, throwaway_home
+from benchmarks.common import ROOT, best_seconds, case_folders, latencies, percentile, print_table, throwaway_home
 from mantlet import Guard
+from mantlet.policy.effects import effects_of
+from mantlet.policy.matching import Matcher
+from mantlet.policy.packs import cached_rules, packed_rules
 from mantlet.verdict import Verdict
 
 PEER = ROOT / ".tools/peers/node_modules/cc-safety-net/dist/api.js"
@@ -88,20 +88,43 @@ def print_stopped(title: str, commands: Sequence[str], verdicts: Sequence[Verdic
     by_rule = defaultdict(list)
     for command, verdict in zip(commands, verdicts, strict=True):
         if verdict.decision != "allow":
-            by_rule[verdict.findings[0].rule].append(command)
-    rows = [[rule, len(found), ascii(min(found, key=len))[1:-1][:80]] for rule, found in sorted(by_rule.items())]
-    print_table(title, ["Rule", "Commands", "Shortest"], rows)
+            by_rule[verdict.findings[0].rule, verdict.findings[0].reason].append(command)
+    rows = [[*rule, len(found), ascii(min(found, key=len))[1:-1][:80]] for rule, found in sorted(by_rule.items())]
+    print_table(title, ["Rule", "Why", "Commands", "Shortest"], rows)
+
+
+def rule_costs(guard: Guard, commands: Sequence[str]) -> list[list[str]]:
+    rules = cached_rules()
+    matcher = Matcher([rule for rule in rules if guard.policy.applies(rule)], guard.policy.places)
+    effects = [effects_of("bash", {"command": command}, str(Path.cwd())) for command in commands]
+    return [
+        [
+            "Matching one command's effects, median",
+            f"{percentile(latencies(matcher.matches, effects), 50) * 1e6:.0f} µs",
+        ],
+        [f"Loading {len(rules)} rules from the cache", f"{best_seconds(cached_rules) * 1e3:.1f} ms"],
+        ["Reading the packs, once after an update", f"{best_seconds(packed_rules, 2) * 1e3:.0f} ms"],
+    ]
 
 
 def main(argv: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if argv is None else argv
-    paths = [(kind, folder / f"commands-{kind}.txt") for folder in case_folders() for kind in TARGETS]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", nargs="*", type=Path, help='one {"command": ...} a line, such as a real agent ran')
+    parser.add_argument("--cases", help="only this folder of cases, such as tuning")
+    parser.add_argument("--misses", action="store_true", help="list the wrong verdicts among the tuning cases")
+    arguments = parser.parse_args(argv)
+    folders = [folder for folder in case_folders() if arguments.cases in (None, folder.name)]
+    if not folders:
+        parser.error(f"no folder of cases is called {arguments.cases}")
+    paths = [(kind, folder / f"commands-{kind}.txt") for folder in folders for kind in TARGETS]
     sets = {(path.parent.name, kind): read_cases(path) for kind, path in paths if path.exists()}
-    for path in (Path(argument) for argument in arguments if argument != "--misses"):
+    for path in arguments.files:
         sets[path.name, "unlabelled"] = [json.loads(line)["command"] for line in path.read_bytes().splitlines()]
+    timed = [key for key in sets if key[1] in ("everyday", "unlabelled")]
     with throwaway_home() as project, Guard(project) as guard:
         judge(guard, WARM_UP)
         judged = {key: judge(guard, commands) for key, commands in sets.items()}
+        costs = rule_costs(guard, [command for key in timed for command in sets[key]])
         peers = dict(zip(sets, peer_outcomes(list(sets.values())), strict=True))
     ours = {key: [outcome for _, outcome in results] for key, results in judged.items()}
 
@@ -110,13 +133,14 @@ def main(argv: list[str] | None = None) -> None:
     print_table(
         "One verdict, audit included (target: ten times faster, p99 under 2 ms)",
         ["Cases", "Median", "p99", "cc-safety-net's median", "Times faster"],
-        [speed_row(" ".join(key), ours[key], peers[key]) for key in sets if key[1] in ("everyday", "unlabelled")],
+        [speed_row(" ".join(key), ours[key], peers[key]) for key in timed],
     )
+    print_table("The rules' share", ["Work", "Time"], costs)
     for (name, kind), commands in sets.items():
         verdicts = [verdict for verdict, _ in judged[name, kind]]
         if kind == "unlabelled":
             print_stopped(f"Stopped in {name}", commands, verdicts)
-        elif name == "tuning" and "--misses" in arguments:
+        elif name == "tuning" and arguments.misses:
             for command, verdict in zip(commands, verdicts, strict=True):
                 if (verdict.decision == "allow") == (kind in ("risky", "windows")):
                     print(f"{kind}: {command!r} {verdict!r}")

@@ -112,6 +112,7 @@ def test_a_repositorys_agt_policy_only_tightens_until_trusted(judge, project, us
     ("content", "named"),
     [
         ('{"mode": "enforce"\n "version": 1}', "line 2"),
+        ("", "is empty"),
         ("[]", "expected an object"),
         ({"schemaVersion": 2}, '"schemaVersion"'),
         ({"toolPolicies": {"blockedTools": "bash"}}, 'line 3, field "toolPolicies.blockedTools"'),

@@ -29,7 +29,7 @@ def test_an_encoded_command_is_judged_by_what_it_holds(session):
 
 
 def test_a_command_that_only_looks_like_powershell_is_judged_as_bash_too(session):
-    assert "files.delete-home" in rules_of(session, "Get-Date <#\nrm -rf ~ #>")
+    assert "files.delete-home" in rules_of(session, 'Get-Date; echo "`rm -rf ~` "')
 
 
 def test_a_tool_that_names_its_shell_needs_no_sign(session):

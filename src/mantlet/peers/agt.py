@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mantlet.errors import SettingsError
+from mantlet.files import read_text
 from mantlet.findings import Decision, Finding
 from mantlet.peers.node import Node
 from mantlet.policy.disposable import is_disposable
@@ -37,6 +38,8 @@ def read_policy(path: Path) -> tuple[Imported, Any]:
     try:
         root = Node.read(path)
         content = root.value
+        if not read_text(path).strip():
+            raise SettingsError(f"{path} is empty. Restore it, or delete it.")
         # Read first, so that it holds for an error in any other field.
         if not root.at("denyOnPolicyError").get(True):
             imported = imported._replace(overrides={"deny_on_policy_error": False})

@@ -7,7 +7,8 @@ _GENERATED = Wildcards(
     .ipynb_checkpoints htmlcov .coverage .nyc_output .next .nuxt .svelte-kit .turbo .parcel-cache .angular .vite .cache
     .sass-cache .dart_tool .stack-work .terraform bower_components deriveddata cmakefiles cmake-build-* .ds_store
     thumbs.db *.pyc *.pyo *.py[co] *.py[cod] *.o *.class *.tmp *.swp *.orig *.rej *~ *.tsbuildinfo .eslintcache
-    .expo .docusaurus .astro .wrangler .serverless .aws-sam .pnpm-store .build-cache *.gcda *.gcno *.pdb *.ilk .vs""".split()  # noqa: SIM905
+    .expo .docusaurus .astro .wrangler .serverless .aws-sam .pnpm-store .build-cache *.gcda *.gcno
+    *.pdb *.ilk .vs""".split()  # noqa: SIM905
 )
 _BUILD_OUTPUT = Wildcards(
     """build _build .build dist out .output target obj coverage coverage.* .gradle tmp .tmp temp cache logs _site pods

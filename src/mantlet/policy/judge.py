@@ -1,6 +1,7 @@
 """The policy in force: rules, the user's verdicts per tool, exceptions and secrets' destinations, in one verdict."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,6 +52,7 @@ class Policy:
         self._matcher = Matcher(rules, self.places)
         self._tools = {name.lower(): verdict for name, verdict in settings.tools.items()}
         self._wild_tools = [(Wildcards([name]), verdict) for name, verdict in self._tools.items() if is_wild(name)]
+        self._about_tool = lru_cache(maxsize=256)(self._judge_tool)
         self.rule_count = len(rules) + imported.rule_count
         self.sources = ("built-in", *dict.fromkeys(rule.source for rule in own), *imported.sources)
 
@@ -63,9 +65,12 @@ class Policy:
         effects = effects_of(tool, args, cwd)
         secrets = review(effects, args, masked_args, cwd, knowledge)
         matches = self._matcher.matches(effects)
+        about_tool = self._about_tool(effects.tool, effects.kind)
+        if not (matches or secrets.findings or about_tool or self._imported.judges or self.errors):
+            return Judgement((), "allow", "", effects, secrets.deliveries, secrets.received, secrets.written)
         found: list[tuple[Finding, Effect | None]] = [(rule.finding(what), effect) for rule, effect, what in matches]
         found += [(finding, None) for finding in secrets.findings if finding.rule not in self._disabled]
-        found += [(finding, None) for finding in self._about_tool(effects)]
+        found += [(finding, None) for finding in about_tool]
         call = Call(tool, args, cwd, effects)
         findings, exception = self._after_exceptions(found, call) if found else ([], "")
 
@@ -99,10 +104,9 @@ class Policy:
                 standing.append(finding)
         return standing, ", ".join(dict.fromkeys(used))
 
-    def _about_tool(self, effects: Effects) -> list[Finding]:
+    def _judge_tool(self, tool: str, kind: str) -> list[Finding]:
         """A tool's own name beats its name in another host, which beats wildcards, of which the strictest counts."""
-        tool = effects.tool
-        verdict = self._tools.get(tool.lower()) or self._tools.get(effects.kind)
+        verdict = self._tools.get(tool.lower()) or self._tools.get(kind)
         if verdict is None and self._wild_tools:
             verdicts = [verdict for names, verdict in self._wild_tools if tool.lower() in names]
             verdict = max(verdicts, key=STRICTNESS.__getitem__, default=None)

@@ -30,10 +30,14 @@ class Matcher:
         self._rules = rules
         self._places = places
         self._trees: dict[str, PathTree[tuple[int, bool]]] = {}
+        self._at_path = lru_cache(maxsize=2048)(self._find_at_path)
 
     def matches(self, effects: Effects) -> list[Match]:
+        candidates = self._candidates(effects)
+        if not candidates:
+            return candidates
         situation = Situation(effects, self._places)
-        return [match for match in self._candidates(effects) if _holds(match, situation)]
+        return [match for match in candidates if _holds(match, situation)]
 
     def _candidates(self, effects: Effects) -> list[Match]:
         found: list[Match] = []
@@ -65,12 +69,13 @@ class Matcher:
                     yield Match(rule, run, text)
 
     def _for_access(self, access: Access) -> list[Match]:
-        rules = self._at_path(access.action, access.path)
+        is_folder = access.recursive or bool(access.pattern)
+        rules = self._at_path(access.action, access.path, is_folder)
         if access.named != access.path:
-            rules += self._at_path(access.action, access.named)
+            rules += self._at_path(access.action, access.named, is_folder)
         if access.pattern.strip("*?"):
             rules += self._at_path(access.action, f"{access.path}/{access.pattern}")
-        return [Match(rule, access, access.path) for rule in rules if _content_fits(rule, access)]
+        return [Match(rule, access, access.path) for rule in rules if _content_fits(rule, access)] if rules else []
 
     def _for_contact(self, contact: Contact) -> Iterator[Match]:
         for rule in self._network_rules:
@@ -97,14 +102,13 @@ class Matcher:
             rules = (rule for rule in self._code_rules if _holds_text(rule, rule.code, script.code))
             yield from (Match(rule, script, f"inline {script.language} code") for rule in rules)
 
-    def _at_path(self, action: str, path: str) -> list[Rule]:
+    def _find_at_path(self, action: str, path: str, is_folder: bool = True) -> tuple[Rule, ...]:
         if action not in self._trees:
             self._trees[action] = PathTree(self._globs(action), self._places)
         found = self._trees[action].find(path)
-        if not found:
-            return []
         numbers = {number for number, wanted in found if wanted} - {number for number, wanted in found if not wanted}
-        return [self._rules[number] for number in sorted(numbers)]
+        rules = [self._rules[number] for number in sorted(numbers)]
+        return tuple(rule for rule in rules if is_folder or not (rule.when and CONDITIONS[rule.when].needs_folder))
 
     def _globs(self, action: str) -> Iterator[tuple[str, tuple[int, bool]]]:
         for number, rule in enumerate(self._rules):

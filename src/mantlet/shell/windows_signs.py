@@ -25,7 +25,8 @@ _POWERSHELL = re.compile(
     rf"|{_VARIABLE}|\[[\w.]++\]::|{_START}(?:\[[\w.]++\] ?)?\$[\w:]++ *+\+?=(?![=~])(?![^\n]*\)\))"
     r"|(?i:(?:\A|[|;])\s*+(?:iex|iwr|irm|gci|saps)(?![\w.=-])(?! -S| --| *\Z(?<=\Aiex))|\A\s*+(?:gc|ri) +[-~$.])"
     r"|\A\s*+(?:&|\. *\()|\$PROFILE\b(?<=> \$PROFILE)|[>=] ?\$null\b|\bforeach *\(\$|\A\s*+\[(?i:ref|system\.[\w.]+)\]"
-    r"|\$(?i:LASTEXITCODE|true|false)\b|\$(?:PS[A-Z][a-z]|ExecutionContext)|\| *[%?] *\{|\A\s*+(?i:powershell|pwsh)\b[^\n$(]*+(?<!\$)\("
+    r"|\$(?i:LASTEXITCODE|true|false)\b|\$(?:PS[A-Z][a-z]|ExecutionContext)|\| *[%?] *\{"
+    r"|\A\s*+(?i:powershell|pwsh)\b[^\n$(]*+(?<!\$)\("
     rf"|{_START}(?:(?:if|while|switch(?: -\w++)?) *\([^\n]{{0,300}}\) ?|try ?)\{{"
     r"|\A\s*+\w++(?:-\w*+)?`[\w-][\w`-]*+(?: |\Z)"
     rf"|{_START}(?i:(?:rm|ri|del|erase|rd|rmdir|ls|dir|cp|copy)(?: [^\n;|&]{{0,300}}?)? -(?:recurse|force|lit\w*)\b)"
@@ -33,7 +34,8 @@ _POWERSHELL = re.compile(
 _CMD = re.compile(
     rf"(?<![\w+%]){_PERCENT}(?::[^%\s]{{1,20}})?%|(?i:> ?nul\b|\A\s*+(?:@[a-z]++ |call |%0|[a-z]++\^[a-z]))"
     rf"|{_START}(?i:(?:rd|del|erase|deltree)(?: *+/[a-z]\b| +[\w.*\\-]++(?: /[a-z])?\s*+\Z)|if (?:not )?exist "
-    r"|(?<=& )(?:start )?[\w-]++\.(?:exe|bat)\s*+\Z|reg (?:add|delete) \S*\\\{|for (?:/[dfrl] |%%?[a-z] in)|cd /d [a-z]:|set +(?:/[ap] )?\w++=[^\n&]*+&"
+    r"|(?<=& )(?:start )?[\w-]++\.(?:exe|bat)\s*+\Z|reg (?:add|delete) \S*\\\{"
+    r"|for (?:/[dfrl] |%%?[a-z] in)|cd /d [a-z]:|set +(?:/[ap] )?\w++=[^\n&]*+&"
     r"|(?:rmdir|dir|copy|move|start|mklink) +(?:[^\n;|&]{0,300}? )?/(?:[sqbyd]|ad|min|wait)(?:/[a-z])*(?![^\s]))"
 )
 _WINDOWS_PATH = re.compile(

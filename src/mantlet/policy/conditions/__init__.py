@@ -11,18 +11,20 @@ from mantlet.policy.effects.model import Access, Contact, Flow, Run
 class Condition(NamedTuple):
     effect: type | tuple[type, ...]
     holds: Callable[[Any, Situation], bool]
+    needs_folder: bool = False
+    """It never holds for an access to one file, so it need not be asked."""
 
 
 CONDITIONS = {
-    "whole-folder": Condition(Access, files.takes_whole_folder),
-    "whole-home": Condition(Access, files.takes_home),
-    "whole-project": Condition(Access, files.takes_project),
+    "whole-folder": Condition(Access, files.takes_whole_folder, needs_folder=True),
+    "whole-home": Condition(Access, files.takes_home, needs_folder=True),
+    "whole-project": Condition(Access, files.takes_project, needs_folder=True),
     "outside-project": Condition(Access, files.is_outside_project),
-    "unknown-folder": Condition(Access, files.takes_unknown_folder),
+    "unknown-folder": Condition(Access, files.takes_unknown_folder, needs_folder=True),
     "not-temporary": Condition(Access, files.is_not_temporary),
     "existing-file": Condition(Access, files.is_existing_file),
     "empties-file": Condition(Access, files.empties_file),
-    "holds-mantlet": Condition(Access, files.holds_mantlet),
+    "holds-mantlet": Condition(Access, files.holds_mantlet, needs_folder=True),
     "changes-plugins": Condition(Access, files.changes_plugins),
     "operand-outside-project": Condition(Run, operands.names_path_outside_project),
     "operand-is-system": Condition(Run, operands.names_system_folder),

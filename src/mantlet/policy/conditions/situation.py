@@ -36,8 +36,8 @@ class Situation:
         """Whether the call leaves the project by `..`. What lies beside a project is not temporary either."""
         return any(
             self.places.below_project(comparable(run.cwd)) is not None
-            and self.places.below_project(comparable(absolute(word, run.cwd))) is None
+            and self.places.below_project(comparable(absolute(word.replace("\\", "/"), run.cwd))) is None
             for run in self.effects.runs
             for word in run.args
-            if word.startswith(("..", "./.."))
+            if word.startswith(("..", "./..", ".\\.."))
         )
