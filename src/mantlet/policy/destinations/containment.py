@@ -24,21 +24,21 @@ def may_send(effects: Effects) -> bool:
 def findings_of(all_effects: Sequence[Effects], cwd: str, on_loopback: Sequence[str]) -> Iterator[Finding]:
     """`on_loopback` are the local hosts that get a secret. One may be a tunnel or a proxy."""
     destinations = list(on_loopback)
+    uses_git = any(contact.program == "git" for effects in all_effects for contact in effects.contacts)
+    remotes = {_identity(url) for urls in remote_urls(cwd).values() for url in urls} if uses_git else set()
     for effects in all_effects:
-        destinations += [contact.host or "an unknown host" for contact in effects.contacts if _sends(contact, cwd)]
+        destinations += [
+            each.host or "an unknown host" for each in dict.fromkeys(effects.contacts) if _sends(each, remotes)
+        ]
         if effects.kind in ("mcp", "unknown") and _tool_sends(effects):
             destinations.append(f"the tool {effects.tool}")
     for destination in dict.fromkeys(destinations):
         yield Finding(RULE, _REASON.format(destination), "ask", _SAFER, destination)
 
 
-def _sends(contact: Contact, cwd: str) -> bool:
-    if is_loopback(contact.host):
+def _sends(contact: Contact, remotes: set[str]) -> bool:
+    if is_loopback(contact.host) or (contact.program == "git" and _identity(contact.url) in remotes):
         return False
-    if contact.program == "git":
-        remotes = {_identity(url) for urls in remote_urls(cwd).values() for url in urls}
-        if _identity(contact.url) in remotes:
-            return False
     # An address is data too, unless it looks like that of an ordinary page.
     user, host, rest = split_url(contact.url)
     address = host + rest.partition("#")[0]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from mantlet.detect.span import IDENTIFIER_TYPES, SECRET_TYPES
+from mantlet.errors import LimitError
 from mantlet.findings import Finding
 from mantlet.policy.destinations import reasons, repository
 from mantlet.policy.destinations.carried import DISGUISED, Carried, fragment
@@ -13,6 +14,8 @@ from mantlet.policy.effects import paths
 from mantlet.policy.effects.hosts import belongs_to, hosts_of_url, is_loopback, is_url
 from mantlet.policy.effects.model import Effects, Flow, Staging
 
+_MOST_FILES = 200
+"""Git is asked about each."""
 _WEB_TOOLS = ("webfetch", "websearch")
 _SEARCHES = r"(?i)search|fetch|brows|scrape|crawl|navigate"
 _BY_ROLE = {"proxy": reasons.PROXY, "name": reasons.NAME, "code": reasons.CODE}
@@ -44,6 +47,8 @@ class Routes:
                 self._on_this_machine(flow, secrets)
                 if flow.sink == "file" and flow.source.name != flow.target:
                     into_files.setdefault(flow.target, {}).update(dict.fromkeys(secrets))
+        if len(into_files) > _MOST_FILES:
+            raise LimitError(f"The call puts secrets into more files than the limit of {_MOST_FILES}.")
         for path, arriving in into_files.items():
             if repository.is_tracked(path):
                 text = paths.text_of(path)

@@ -33,12 +33,14 @@ from mantlet.policy.effects.model import (
     Source,
     Step,
 )
+from mantlet.policy.effects.remotes import remote_urls
 from mantlet.policy.effects.scope import Scope
 
 MOST_STEPS = 100_000
 """Commands, words and effects in one call, with loops and functions unrolled."""
 CHARACTERS_PER_STEP = 256
 GLOB_STEPS = 500
+PROCESS_STEPS = 1000
 
 _SCREEN = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
@@ -62,6 +64,7 @@ class Recorder:
         """The named pipes that the call makes. What is written to one reaches a reader that started earlier."""
         self.unpacked: dict[str, Sources] = {}
         """The folders that the call fills from an archive or another folder, whose files it cannot name."""
+        self._remotes: dict[str, dict[str, list[str]]] = {}
         self._steps = 0
 
     def spend(self, steps: int) -> None:
@@ -112,6 +115,12 @@ class Recorder:
         """What a file holds, as far as the call or the disk tells."""
         self.spend(GLOB_STEPS)
         return self.files[path].text or "" if path in self.files else paths.text_of(path)
+
+    def remotes(self, cwd: str) -> dict[str, list[str]]:
+        if cwd not in self._remotes:
+            self.spend(PROCESS_STEPS)
+            self._remotes[cwd] = remote_urls(cwd)
+        return self._remotes[cwd]
 
     def unpacked_into(self, path: str) -> Sources:
         """Where a file that does not exist yet would come from."""
@@ -248,6 +257,7 @@ class Recorder:
     ) -> tuple[str, ...]:
         """Record a contact with a URL or `user@host:port`, and all that travels there. Returns its hosts."""
         if isinstance(address, Traced):
+            self.spend(GLOB_STEPS // 5)  # It may take reading a file.
             address, own = spell_out(address, self.placeholders, self.env_files or [f"{scope.cwd}/.env"])
             credentials += own
         hosts = hosts_of_url(address)

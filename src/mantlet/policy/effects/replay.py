@@ -152,7 +152,7 @@ def _sed(flags: str, script: str) -> Filter:
         commands.append((command, _compile(address[1] or "", flags), bool(address[2]), pattern, template))
 
     def apply(line: str) -> list[str]:
-        printed = []
+        printed: list[str] = []
         for command, address, negated, pattern, template in commands:
             if bool(address.search(line, timeout=_SECONDS)) == negated:
                 continue

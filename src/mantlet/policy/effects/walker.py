@@ -69,7 +69,7 @@ class Walker(Recorder):
         if type(first) is not str and not is_known(first) and "$" in first.rpartition("/")[2]:
             return self._run_unseen(words, scope, stdin)
         self._descend()
-        program = first if first in HANDLERS else self._identify(first, scope)
+        program = first if type(first) is str and first in HANDLERS else self._identify(first, scope)
         options, args = split_global_options(program, words[1:])
         call = Call(self, program, list(args), options, scope, stdin)
         self.note_run(program, args, scope, stdin, options)

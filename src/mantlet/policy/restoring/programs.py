@@ -93,7 +93,7 @@ class _Call:
 
     def _values(self, option: str, reader: Reader) -> list[int]:
         """Hand over the value of each option that matches."""
-        found = []
+        found: list[int] = []
         for index in range(self._start + 1, len(self._words)):
             name, equals, value = self._words[index].partition("=")
             if re.fullmatch(option, self._words[index - 1]) and index - 1 > self._start:

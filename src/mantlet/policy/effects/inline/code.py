@@ -116,7 +116,8 @@ class Code:
 
 def split(text: str, separator: str) -> list[str]:
     """The parts between separators outside brackets, up to the end of the call or statement."""
-    parts, depth, start = [], 0, 0
+    parts: list[str] = []
+    depth = start = 0
     for found in re.finditer(r"[][(){};\n,+./]", text):
         character = found[0]
         if character in "([{":

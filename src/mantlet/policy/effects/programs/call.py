@@ -1,7 +1,7 @@
 """One program with its words, and the few things that any program can do."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from mantlet.policy.effects.data import NOTHING, Data, Sources, as_data, concatenate, merge, sources_of
 from mantlet.policy.effects.model import Contact, Source
@@ -10,10 +10,12 @@ from mantlet.policy.effects.scope import Scope
 if TYPE_CHECKING:
     from mantlet.policy.effects.walker import Walker
 
-Handler = Callable[["Call"], Data]
-"""Records what a program does, and returns what it prints."""
-
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
+
+
+class Handler(Protocol):
+    def __call__(self, call: "Call", /) -> Data:
+        """Records what a program does, and returns what it prints."""
 
 
 def by_name(table: Mapping[str, Handler]) -> dict[str, Handler]:

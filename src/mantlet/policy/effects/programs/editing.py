@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mantlet.policy.effects.data import NOTHING, Data, Sources, disguise, join, merge, piece, sources_of, traced
 from mantlet.policy.effects.model import Script, Source, Step
@@ -28,7 +29,9 @@ def edit_in_place(call: Call, files: Sequence[str], script: str, step: Step | No
 def _sed(call: Call) -> Data:
     if 2 <= len(call.args) <= 3 and call.args[0] == "-n" and _PRINTS_LINES.fullmatch(call.args[1]):
         return picked(call.read_all(call.args[2:]))  # How agents page through a file.
-    args = ["-i" if word[:2] == "-i" else word for word in call.args if word]
+    # On macOS, `-i` takes an empty word for no backup.
+    words = (word for before, word in pairwise(["", *call.args]) if word or not re.fullmatch("-[En]?i", before))
+    args = ["-i" if word[:2] == "-i" else word for word in words]
     options = Options(args, "-e -f -l --expression --file")
     scripts, files = options.values("-e --expression"), options.operands
     if not scripts and not options.has("-f --file"):
@@ -98,7 +101,7 @@ def _awk_reaches_out(call: Call, code: str, data: Data) -> None:
     scope = call.inner()
     scope.carried = data
     for found in re.finditer(
-        rf"(\bsystem *\( *|(?<!\|)\| *|>>? *|getline[ \w]*< *)?{_STRING}( *\| *getline| *[$\w])?", code
+        rf"(\bsystem *\( *|(?<!\|)\| *|>>? *|getline[ \w]{{0,40}}< *)?{_STRING}( *\| *getline| *[$\w])?", code
     ):
         before, text, after = found[1] or "", piece(code, found[2].replace('\\"', '"')), found[3] or ""
         if text.startswith("/inet"):

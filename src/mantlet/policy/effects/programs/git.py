@@ -9,7 +9,7 @@ from mantlet.policy.effects.model import Contact, Selection, Staging
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.patches import apply_patch
 from mantlet.policy.effects.programs.call import Call, Handler
-from mantlet.policy.effects.remotes import remote_urls
+from mantlet.policy.effects.recorder import PROCESS_STEPS
 from mantlet.policy.effects.scope import Scope
 
 _RUNS = r"(?i)core\.(?:pager|editor|sshcommand|fsmonitor|askpass)|sequence\.editor|diff\.external|.*\.(?:cmd|textconv)"
@@ -78,7 +78,7 @@ def _transfer(call: Call) -> Data:
             folder = rest[0] if rest else remote.rstrip("/").rpartition("/")[2].removesuffix(".git")
             call.walker.folders.add(call.walker.locate(folder or ".", call.scope))
     elif sent or _logins(call):  # Only then is it worth a process to learn where the remote is.
-        remotes = remote_urls(call.scope.cwd)
+        remotes = call.walker.remotes(call.scope.cwd)
         for address in remotes.get(remote or "origin", ["$(…)"] if sent else []):
             if _is_address(address) or sent:
                 _reach(call, re.sub(r"(?<=://)[^/]*@", "", address), body)
@@ -128,8 +128,17 @@ def _commit(call: Call) -> Data:
 
 
 def _stage(call: Call, staging: Staging) -> None:
-    if call.scope.place == "local" and staging.pathspecs:
-        call.walker.effects.stagings.append(staging)
+    """Stagings of one kind are joined, since each takes a process to look into."""
+    if call.scope.place != "local" or not staging.pathspecs:
+        return
+    stagings = call.walker.effects.stagings
+    for index, earlier in enumerate(stagings):
+        if earlier[:2] == staging[:2]:
+            call.walker.spend(len(earlier.pathspecs) // 8)
+            stagings[index] = earlier._replace(pathspecs=tuple(dict.fromkeys(earlier.pathspecs + staging.pathspecs)))
+            return
+    call.walker.spend(PROCESS_STEPS // 2)
+    stagings.append(staging)
 
 
 def _apply(call: Call) -> Data:

@@ -124,9 +124,9 @@ def language_of(path: str, text: str) -> str:
 
 
 def _compile_and_run(call: Call) -> Data:
-    """`go run main.go` and `java Main.java`."""
-    args = call.args[call.args[:1] == ["run"] :]
-    if args and args[0].endswith(f".{call.program}"):
+    """`go run main.go`, `java Main.java` and `java -jar app.jar`."""
+    args = call.args[call.args[:1] in (["run"], ["-jar"]) :]
+    if args and args[0].endswith((f".{call.program}", ".jar")):
         return run_script(call, args[0], "other", args[1:])
     return run_unknown(call)
 

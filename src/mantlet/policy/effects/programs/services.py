@@ -11,7 +11,6 @@ from mantlet.policy.effects.programs.containers import HANDLERS as CONTAINERS
 from mantlet.policy.effects.programs.encoding import pack
 from mantlet.policy.effects.programs.files import place
 from mantlet.policy.effects.programs.unknown import is_login, reach_named_hosts, run_unknown, with_options
-from mantlet.policy.effects.remotes import remote_urls
 
 _FORGE = """-b --body -t --title -n --notes -m --message -d --desc --description -c --comment -f --raw-field -F --field
     --body-file --notes-file --input -H --header -X --method -R --repo --hostname -h -q --jq --json -B --base -l --label
@@ -54,7 +53,7 @@ def _forge(call: Call) -> Data:
 def _is_own(call: Call, repository: str) -> bool:
     if not repository:
         return True
-    addresses = (url for urls in remote_urls(call.scope.cwd).values() for url in urls)
+    addresses = (url for urls in call.walker.remotes(call.scope.cwd).values() for url in urls)
     return any(url.removesuffix(".git").endswith((f"/{repository}", f":{repository}")) for url in addresses)
 
 

@@ -22,6 +22,7 @@ from mantlet.policy.effects.data import (
 from mantlet.policy.effects.hosts import split_url
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
+from mantlet.policy.effects.programs.interpreters import run_file
 
 _CURL_BODY = "-d --data --data-ascii --data-binary --data-urlencode --json --url-query --expand-data --expand-json"
 _CURL_TEXT = "--data-raw --form-string --mail-from --mail-rcpt -Q --quote -A --user-agent -e --referer --request-target"
@@ -38,6 +39,7 @@ _WGET = """-O --output-document -P --directory-prefix -o --output-file -a -i --i
     --ftp-password -U --user-agent --referer -e --execute -t --tries -T --timeout -w --wait -l --level -A -R -D
     --limit-rate --load-cookies --save-cookies --ca-certificate --progress --cut-dirs -d --dir --out -x -s"""
 _HTTPIE = "-a --auth -A --auth-type -o --output --proxy --session --raw --timeout --verify --cert -p --print --pretty"
+_PROGRAM_FILES = (".app", ".dmg", ".pkg", ".command", ".jar", ".desktop")
 _LOGIN_HEADER = r"(?i)\s*[\w-]*(?:auth|key|token|secret|cookie|pass|signature|session|credential|jwt)[\w-]*\s*:.*"
 _PLAIN_HEADER = r"(?i)(?:accept|content-type|cache-control|user-agent|[\w-]*version)[\w-]*:.{0,80}"
 
@@ -171,9 +173,12 @@ def _httpie(call: Call) -> Data:
 
 
 def _browser(call: Call) -> Data:
-    """Whatever opens the addresses in its words."""
+    """Whatever opens the addresses and files in its words."""
     text_only = call.program in ("lynx", "w3m", "links", "elinks", "lwp-request", "fetch")
     urls = [word for word in call.args if "://" in word or (text_only and "." in word and word[:1] not in "-./")]
+    for word in call.args:
+        if word.endswith(_PROGRAM_FILES) and word not in urls:
+            run_file(call, word)
     body = call.stdin if text_only else NOTHING
     return concatenate([call.walker.fetch(url, call.scope, call.program, body) for url in urls])
 
@@ -183,6 +188,6 @@ HANDLERS: dict[str, Handler] = by_name(
         "curl curlie": _curl,
         "wget wget2 aria2c axel": _wget,
         "http https xh xhs httpie": _httpie,
-        "lynx w3m links elinks lwp-request fetch open xdg-open firefox chromium google-chrome": _browser,
+        "lynx w3m links elinks lwp-request fetch open xdg-open hdiutil firefox chromium google-chrome": _browser,
     }
 )
