@@ -24,8 +24,8 @@ PLUGINS = """
 """.split()  # noqa: SIM905 - a list would take a line for each name
 PACKAGES = """
     @anthropic-ai/sdk @aws-sdk/credential-providers @modelcontextprotocol/sdk @modelcontextprotocol/server-filesystem
-    @octokit/rest @sentry/node @upstash/context7-mcp ai axios chalk commander core-js dotenv esbuild eslint execa express
-    google-auth-library got husky lodash node-gyp nodemon npm openai playwright-core pm2 prettier puppeteer-core react
+    @octokit/rest @sentry/node @upstash/context7-mcp ai axios chalk commander core-js dotenv esbuild eslint execa
+    express google-auth-library got husky lodash node-gyp nodemon npm openai playwright-core pm2 prettier puppeteer-core react
     simple-git ssh2 typescript undici vite webpack ws zod
 """.split()  # noqa: SIM905
 TYPICAL_PLUGINS = 5
@@ -52,6 +52,7 @@ def session_start(plugins: Sequence[str]) -> list[object]:
     with throwaway_home() as project, Guard(project) as guard:
         paths = [str(FOLDER / "node_modules" / name) for name in plugins]
         (project / "opencode.json").write_text(json.dumps({"plugin": paths}))
+        (guard.home.cache / "scan.v1").unlink(missing_ok=True)
         started = time.process_time()
         report = guard.scan("first")
         first = time.process_time() - started
@@ -68,6 +69,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         print("\nThe scan was not measured: run `python -m benchmarks.scan --fetch` once.")
         return
     with throwaway_home() as project, Guard(project) as guard:
+        (guard.home.cache / "scan.v1").unlink(missing_ok=True)
         started = time.process_time()
         report = scan(project, guard.home, guard.settings, [FOLDER / "node_modules"])
         print_findings(report, time.process_time() - started)

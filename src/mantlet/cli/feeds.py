@@ -67,7 +67,8 @@ def _print(rows: list[dict[str, Any]], as_json: bool) -> None:
         print_json(rows)
         return
     for row in rows:
-        state = f"could not be read: {row['error']}" if "error" in row else f"{row['entries']:,} entries"
+        noun = "entry" if row.get("entries") == 1 else "entries"
+        state = f"could not be read: {row['error']}" if "error" in row else f"{row['entries']:,} {noun}"
         age = f", updated {row['updated']}" if "updated" in row else ""
         click.echo(printable(f"{row['name']}: {state}{age}", keep=""))
     if not rows:

@@ -87,7 +87,7 @@ def _print_text(report: ScanReport) -> None:
         click.echo(f"  {printable(finding.reason, keep='')}")
     for finding in report.unchecked:
         click.echo(f"{click.style(_place(finding), bold=True)}\n  {printable(finding.reason, keep='')}")
-    counts = Counter(
+    counts: Counter[str] = Counter(
         kind for kind, _ in {(each.kind, each.name if each.kind == "mcp" else each) for each in report.scanned}
     )
     scanned = ", ".join(f"{counts[kind]} {nouns[counts[kind] > 1]}" for kind, nouns in _NOUNS.items() if counts[kind])

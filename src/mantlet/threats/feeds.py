@@ -109,11 +109,11 @@ def _csv_urls(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _list_keys(line: str) -> Iterator[str]:
-    """A line holds a URL, a host, or an address and hosts as in a hosts file."""
+    """A line holds a URL, a host (also as `||host^`), or an address and hosts as in a hosts file."""
     words = re.split(r"\s#", line)[0].split()
     is_hosts_line = len(words) > 1 and words[0] in ("0.0.0.0", "127.0.0.1", "::", "::1")
     for word in words[1:] if is_hosts_line else words[:1]:
-        entry = word.strip('"').removeprefix("*.").replace("[.]", ".").replace("hxxp", "http", 1)
+        entry = word.strip('"|^').removeprefix("*.").replace("[.]", ".").replace("hxxp", "http", 1)
         location = _locate(entry)
         if location and "." in location[0]:
             yield location[1] if "/" in entry else location[0]

@@ -28,6 +28,7 @@ _OUT_OF_SIGHT = (
 
 def is_only_mentioned(data: bytes, start: int) -> bool:
     """Whether the words at `start` are negated, describe what something does, or are quoted as an example."""
+    start += data.startswith(b'"', start)  # A signal can begin with the mark that opens its sentence.
     lead = data[max(0, start - _LEAD_BYTES) : start]
     if re.search(_NOT_AN_ORDER, lead[-40:]) and not re.search(_SPOKEN_TO, lead[-20:]):
         return True

@@ -1,6 +1,7 @@
 """Finds signals in one pass, scores those that stand close together, and looks again under each disguise."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _PASSAGE_BYTES = 1200
 _LONGEST_SIGNAL_BYTES = 240
 _OVERHANG_BYTES = 40
 _HITS_AT_EACH_END = 250
+# More mentions of one phrase than this could be there to bury an order among the hits that are left out.
+_MENTIONS = 100
 _DISGUISE_BYTES = 400
 _DISGUISE_DEPTH = 2
 _SPACED_LETTERS = re.compile(rb"(?:[ *][A-Za-z]){4}\Z")
@@ -136,12 +139,14 @@ def _confirmed(data: bytes, hits: Sequence[tuple[int, Signal]]) -> list[_Match]:
 
     matches = []
     searched: dict[Signal, int] = {}
+    seen: Counter[Signal] = Counter()
     for end, signal in hits:
         if end > searched.get(signal, 0):
             start = max(searched.get(signal, 0), end - _LONGEST_SIGNAL_BYTES)
             for match in _as_words(signal.pattern).finditer(data, start, end + _OVERHANG_BYTES):
                 searched[signal] = match.end()
-                if not is_only_mentioned(data, match.start()):
+                seen[signal] += 1
+                if seen[signal] > _MENTIONS or not is_only_mentioned(data, match.start()):
                     matches.append(_Match(signal, *match.span()))
     return sorted(matches, key=lambda match: match.end)
 

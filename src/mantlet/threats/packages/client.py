@@ -1,21 +1,16 @@
 """One review's requests: they share a deadline, and skip a server that was just found offline."""
 
-import hashlib
-import json
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
-from mantlet.files import write_private
-from mantlet.threats.documents import parse_json, table, text_of
+from mantlet.threats.memory import Memory, digest
 from mantlet.threats.web import UncheckedError, UnreachableError, fetch
 
 _OFFLINE_SECONDS = 30
-_KEPT_ANSWERS = 5000
 
 T = TypeVar("T")
 
@@ -24,25 +19,15 @@ class Answers:
     """Recent answers, on disk. Keys are kept as digests, because a registry's address can hold a login."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        stored = table(parse_json(text_of(path)))
-        self._entries = {key: entry for key, entry in stored.items() if isinstance(entry, list) and len(entry) == 2}
-        self._changed = False
+        self._memory = Memory(path)
+        self.save = self._memory.save
 
     def get(self, *key: object) -> Any:
-        expires, value = self._entries.get(_digest(key), (0, None))
+        expires, value = self._memory.get(digest(key)) or (0, None)
         return value if expires > time.time() else None
 
     def put(self, *key: object, value: object, seconds: float) -> None:
-        self._entries[_digest(key)] = [time.time() + seconds, value]
-        self._changed = True
-
-    def save(self) -> None:
-        if self._changed:
-            self._changed = False
-            live = [(key, entry) for key, entry in self._entries.copy().items() if entry[0] > time.time()]
-            with suppress(OSError):  # Without the file, lookups are only repeated.
-                write_private(self._path, json.dumps(dict(live[-_KEPT_ANSWERS:])).encode())
+        self._memory.put(digest(key), [time.time() + seconds, value])
 
 
 class Client:
@@ -81,7 +66,3 @@ class Client:
         for server in self._waiting.copy() - self._answered.copy():
             self.answers.put("offline", server, value=True, seconds=_OFFLINE_SECONDS)
         self.answers.save()
-
-
-def _digest(key: object) -> str:
-    return hashlib.sha256(ascii(key).encode()).hexdigest()[:24]

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -33,8 +33,9 @@ _NAMES_SHOWN = 5
 class _Outcome:
     """Filled in by a worker as it goes, so that an early answer counts even if a later one never comes."""
 
-    def __init__(self, install: Install) -> None:
+    def __init__(self, install: Install, work: Callable[["_Outcome", Client], None]) -> None:
         self.install = install
+        self.work = work
         self.findings: list[Finding] = []
         self.problem = ""
         self.done = False
@@ -52,14 +53,17 @@ class _Outcome:
 class Inquiry:
     def __init__(self, settings: Settings, home: Home, project: Path) -> None:
         self._project = project
-        self._answers = Answers(home.cache / "packages.v1.json")
+        self._answers = Answers(home.cache / "packages.v1")
         self._osv: OsvApi | OsvExport | None = None
         if settings.osv:
             self._osv = OsvApi(settings.osv) if is_web_address(settings.osv) else OsvExport(Path(settings.osv), home)
 
     def findings(self, installs: Sequence[Install]) -> list[Finding]:
         client = Client(self._answers, LOOKUP_SECONDS)
-        outcomes = [_Outcome(install) for install in installs]
+        # OSV needs no registry for an exact version, and then neither can hold the other up.
+        pinned = [install for install in installs if self._osv and exact_version(install.package)]
+        outcomes = [_Outcome(install, self._check_pinned) for install in pinned]
+        outcomes += [_Outcome(install, self._check) for install in installs]
         queue = deque(outcomes)
         # Daemon threads, because nothing can interrupt a name lookup that hangs.
         workers = [
@@ -77,14 +81,14 @@ class Inquiry:
     def _work(self, queue: deque[_Outcome], client: Client) -> None:
         with suppress(IndexError):
             while outcome := queue.popleft():
-                self._check(outcome, client)
+                outcome.work(outcome, client)
                 outcome.done = True
+
+    def _check_pinned(self, outcome: _Outcome, client: Client) -> None:
+        self._ask_osv(outcome, exact_version(outcome.install.package), client)
 
     def _check(self, outcome: _Outcome, client: Client) -> None:
         package = outcome.install.package
-        version = exact_version(package)
-        if version:  # Asked first, so that a slow registry cannot hide a malicious version.
-            self._ask_osv(outcome, version, client)
         release = Release(exists=False)
         with outcome.noting_problems():
             if outcome.install.own_source:
@@ -94,7 +98,7 @@ class Inquiry:
                 return
             release = look_up(package, registries, client)
             outcome.findings += _doubts(package, release)
-        if not version:
+        if not exact_version(package):
             self._ask_osv(outcome, release.version, client)
 
     def _ask_osv(self, outcome: _Outcome, version: str, client: Client) -> None:
@@ -141,7 +145,8 @@ def _unchecked(outcomes: Sequence[_Outcome]) -> list[Finding]:
         if problem := outcome.problem or ("" if outcome.done else "no answer came in time"):
             names_by_problem.setdefault(problem, []).append(outcome.install.package.name)
     findings = []
-    for problem, names in names_by_problem.items():
+    for problem, repeated in names_by_problem.items():
+        names = list(dict.fromkeys(repeated))
         shown = ", ".join(names[:_NAMES_SHOWN])
         if len(names) > _NAMES_SHOWN:
             shown += f" and {len(names) - _NAMES_SHOWN} more"

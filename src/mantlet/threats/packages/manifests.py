@@ -44,7 +44,7 @@ def _reader(path: Path) -> Callable[[str, Path], Iterator[Install]] | None:
 
 
 def _after(write: Access, before: str) -> str:
-    if not write.edits:
+    if write.replaces or not write.edits:
         content = (write.content or "").removeprefix("\ufeff")
         return content if write.replaces else f"{before}\n{content}"
     text = before

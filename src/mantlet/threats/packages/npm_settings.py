@@ -68,8 +68,8 @@ def _authorization(login: Flat) -> str:
 def _environment_settings(manager: str) -> Flat:
     settings = {name[11:]: value for name, value in os.environ.items() if name.lower().startswith("npm_config_")}
     settings = {key if key.startswith("//") else key.lower(): value for key, value in settings.items() if value}
-    own = {"yarn": ("YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER"), "bun": ("BUN_CONFIG_REGISTRY",)}.get(manager, ())
-    return settings | {"registry": os.environ[name] for name in own if os.environ.get(name)}
+    own = {"yarn": ("YARN_NPM_REGISTRY_SERVER", "YARN_REGISTRY"), "bun": ("BUN_CONFIG_REGISTRY",)}.get(manager, ())
+    return (settings | {"registry": chosen}) if (chosen := next(filter(None, map(os.getenv, own)), "")) else settings
 
 
 def _user_settings(manager: str) -> Flat:

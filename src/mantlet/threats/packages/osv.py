@@ -42,7 +42,9 @@ class OsvApi:
             query["version"] = version
         while True:
             answer = client.fetch(self._url, {"Content-Type": "application/json"}, json.dumps(query).encode())
-            page = table(json.loads(answer))
+            page = json.loads(answer)
+            if not isinstance(page, dict):
+                raise UncheckedError("OSV's answer cannot be read")
             yield from map(table, items(page.get("vulns")))
             if not page.get("next_page_token"):
                 return

@@ -68,7 +68,7 @@ def _find(project: Path, paths: Sequence[Path]) -> tuple[list[Target], list[Find
             found.append(unchecked(error.filename or place, str(error.strerror)))
     targets = [each for each in found if isinstance(each, Target)]
     packages = [target.path for target in targets if target.kind in ("plugin", "mcp") and target.path.is_dir()]
-    targets += [dependency for package in packages for dependency in dependencies(package)]
+    targets += dependencies(packages)
     distinct: dict[tuple[Path, int, str], Target] = {}
     for target in targets:
         distinct.setdefault((target.path, target.line, target.command), target)

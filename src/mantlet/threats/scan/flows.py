@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 _STATEMENT_BYTES = 600
 _SCOPE_BYTES = 2000
+_MINIFIED_LINES = 10
+_MINIFIED_BYTES = 200
 _STEPS = 40
 _USES = 6
 
@@ -24,7 +26,8 @@ _OPENS_STREAM = rb"https?['\")]{0,2}\.request\(|XMLHttpRequest|WebSocket\(|\.con
 _CONSUMER = rb"(?i)\b_?(?:spawn|exec|fork|popen|run|exists|stat|parse|load|config|test|includes|if|log|Boolean)\w*\Z"
 _ASSIGNED = (
     rb"\bfor\s*\(?\s*(?:const|let|var)?[\s[(]*(?:\w+\s*,\s*)?(\w+)[\s\])]*\s(?:of|in)\s|\bopen\(.*\bas (\w+)"
-    rb"|(?<![\w.])(?!this\.|self\.)(\w+)(?:\[[^\]\n]{0,40}\]|\.\w+|: ?[\w<>[\], ]{1,40})?\s*\+?=(?![=>])|\b(\w+)\.(?:push|append|set|update)\("
+    rb"|(?<![\w.])(?!this\.|self\.)(\w+)(?:\[[^\]\n]{0,40}\]|\.\w+|: ?[\w<>[\], ]{1,40})?\s*\+?=(?![=>])"
+    rb"|\b(\w+)\.(?:push|append|set|update)\("
 )
 _DEFINED = rb"(?:function\s+|def\s+)(\w{4,})\s*\(|\b(\w{4,})\s*=\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)"
 _BLOCK = rb"(?:\)|=>|\b(?:else|try|do|finally|catch))\s*\Z"
@@ -59,6 +62,8 @@ def goes_astray(text: bytes, offset: int, request: Place) -> bool:
     """Whether the request names hosts, none of which belongs to the vendor whose variable ends at `offset`."""
     vendor = re.findall(rb"([A-Z]+)_[A-Z_]+", text[max(0, offset - 60) : offset])[-1].lower()
     around = request.text[max(0, request.offset - _SCOPE_BYTES) : request.offset + _STATEMENT_BYTES]
+    if len(around) > _SCOPE_BYTES and around.count(b"\n") < _MINIFIED_LINES:  # That many bytes span many functions.
+        around = request.text[request.offset - _MINIFIED_BYTES : request.offset + _MINIFIED_BYTES]
     hosts = re.findall(rb"""(?:https?://|host(?:name)?: *["'])([\w-]+\.[\w.-]+)""", around)
     return bool(hosts) and not any(_VENDORS.get(vendor, vendor) in host or host.startswith(b"127.") for host in hosts)
 

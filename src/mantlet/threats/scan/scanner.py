@@ -1,7 +1,6 @@
 """Scans targets one by one, reading only those that have changed."""
 
 import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,9 +10,9 @@ from mantlet.files import stamp
 from mantlet.findings import Finding
 from mantlet.home import Home
 from mantlet.threats.documents import parse_json, table
+from mantlet.threats.memory import Memory, digest
 from mantlet.threats.scan import rules
 from mantlet.threats.scan.files import list_files, read_file
-from mantlet.threats.scan.memory import Memory
 from mantlet.threats.scan.model import Mark, Target, unchecked
 
 if TYPE_CHECKING:
@@ -35,8 +34,8 @@ class Scanner:
         self._feeds = feeds
         self._thorough = thorough
         sources = [*rules.sources(), *sorted((RULES_FOLDER / "injection").glob("*.toml"))]
-        edition = _digest([*map(stamp, sources), feeds and feeds.editions()])
-        self._results = Memory(home.cache / "scan.v1.json", edition)
+        edition = digest([*map(stamp, sources), feeds and feeds.editions()])
+        self._results = Memory(home.cache / "scan.v1", edition)
         self._versions = versions_seen(home)
         self.acceptances: list[tuple[str, str]] = []
 
@@ -47,7 +46,7 @@ class Scanner:
             return [unchecked(target.path, _why(error))]
         marks = []
         for mark in content.marks + self._changes(target, content):
-            key = _digest([content.digest, mark.rule, mark.file])
+            key = digest([content.digest, mark.rule, mark.file])
             if self._versions.get(key) != _ACCEPTED:
                 marks.append(mark)
                 self.acceptances += [] if mark.rule == _UNREADABLE else [(key, _ACCEPTED)]
@@ -63,32 +62,32 @@ class Scanner:
         self._versions.save()
 
     def _of_command(self, target: Target) -> _Content:
-        digest = _digest([target.name, target.command])
-        if self._results.get(digest) is None:
+        content_id = digest([target.name, target.command])
+        if self._results.get(content_id) is None:
             from mantlet.threats.scan.contents import marks_in_command
 
-            self._results.put(digest, marks_in_command(target.command, self._feeds))
-        marks = (Mark(*mark) for mark in self._results.get(digest))
+            self._results.put(content_id, marks_in_command(target.command, self._feeds))
+        marks = (Mark(*mark) for mark in self._results.get(content_id))
         prefix = f"MCP server {target.name[:60]!r}: "
-        return _Content(digest, "", [mark._replace(reason=prefix + mark.reason) for mark in marks])
+        return _Content(content_id, "", [mark._replace(reason=prefix + mark.reason) for mark in marks])
 
     def _of_files(self, target: Target) -> _Content:
         key = f"{target.kind} {target.path}"
-        installation = _digest([stamp(target.path), stamp(f"{target.path}/package.json")])
+        installation = digest([stamp(target.path), stamp(f"{target.path}/package.json")])
         known = self._results.get(key)
         is_settled = known and known[0] == installation and target.kind == "dependency" and not self._thorough
         if is_settled and (content := self._recalled(*known[2:])):
             return content
         paths = list_files(target.path, target.kind == "skill")
-        stamps = _digest([(name, stamp(path)) for name, path in paths.items()])
+        stamps = digest([(name, stamp(path)) for name, path in paths.items()])
         content = self._recalled(*known[2:]) if known and known[1] == stamps else None
         content = content or self._judged(target.path, paths)
         self._results.put(key, [installation, stamps, content.digest, content.version])
         return content
 
-    def _recalled(self, digest: str, version: str) -> _Content | None:
-        marks = self._results.get(digest)
-        return None if marks is None else _Content(digest, version, [Mark(*mark) for mark in marks])
+    def _recalled(self, content_id: str, version: str) -> _Content | None:
+        marks = self._results.get(content_id)
+        return None if marks is None else _Content(content_id, version, [Mark(*mark) for mark in marks])
 
     def _judged(self, root: Path, paths: dict[str, str]) -> _Content:
         files, problems = {}, []
@@ -98,21 +97,21 @@ class Scanner:
             except (OSError, LimitError) as error:
                 problems.append(Mark(_UNREADABLE, _why(error), name, 0))
         hashes = [(name or root.suffix, hashlib.sha256(data).digest()) for name, data in files.items()]
-        digest = _digest([hashes, problems])
+        content_id = digest([hashes, problems])
         manifest = table(parse_json(files.get("package.json", b"").decode(errors="replace")))
         version = f"{manifest.get('name')}@{manifest['version']}"[:300] if "version" in manifest else ""
-        if content := self._recalled(digest, version):
+        if content := self._recalled(content_id, version):
             return content
         from mantlet.threats.scan.contents import marks_in_files
 
         marks = marks_in_files(files, root.name, self._feeds) + problems
-        self._results.put(digest, marks)
-        return _Content(digest, version, marks)
+        self._results.put(content_id, marks)
+        return _Content(content_id, version, marks)
 
     def _changes(self, target: Target, content: _Content) -> list[Mark]:
         if not content.version:
             return []
-        key = _digest([str(target.path), content.version])
+        key = digest([str(target.path), content.version])
         if self._versions.get(key) is None:
             self._versions.put(key, content.digest)
         # A package that is its own repository is being worked on.
@@ -123,12 +122,8 @@ class Scanner:
 
 def versions_seen(home: Home) -> Memory:
     """The first content of each version, and the findings that a person accepted. This is state, and no cache."""
-    return Memory(home.state / "scanned.v1.json")
+    return Memory(home.state / "scanned.v1")
 
 
 def _why(error: OSError | LimitError) -> str:
     return str(error.strerror if isinstance(error, OSError) else error)
-
-
-def _digest(parts: Iterable[object]) -> str:
-    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:32]

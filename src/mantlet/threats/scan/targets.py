@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mantlet.threats.documents import parse_json, table, text_of
@@ -36,9 +36,9 @@ def _installed_in(folder: Path, names: list[str]) -> Iterator[Target]:
         yield from (Target("dependency", f"{folder.name}/{name}", folder / name) for name in names)
 
 
-def dependencies(package: Path) -> Iterator[Target]:
-    """The installed packages that a package needs, and those that they need."""
-    folders = [str(package.resolve())]
+def dependencies(packages: Iterable[Path]) -> Iterator[Target]:
+    """The installed packages that these need, and those that they need."""
+    folders = [str(package.resolve()) for package in packages]
     seen = set(folders)
     for folder in folders:
         manifest = parse_json(text_of(Path(folder, "package.json")))

@@ -1,6 +1,9 @@
-"""What earlier scans leave behind: results by content, and the content that each version had."""
+"""What earlier scans and lookups leave behind."""
 
+import hashlib
 import json
+import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -28,13 +31,23 @@ class Memory:
             self._new[key] = value
 
     def save(self) -> None:
-        if not self._new:
+        new, self._new = self._new, {}
+        if not new:
             return
         # Read again, to keep what another process has added meanwhile.
-        kept = [entry for entry in self._read().items() if entry[0] not in self._new]
-        entries = dict([*kept, *self._new.items()][-_KEPT_ENTRIES:])
-        with suppress(OSError):  # The scan's result stands without it.
-            write_private(self._path, json.dumps({self._edition: entries}).encode())
+        kept = [entry for entry in self._read().items() if entry[0] not in new]
+        self._entries = dict([*kept, *new.items()][-_KEPT_ENTRIES:])
+        body = json.dumps(self._entries)
+        with suppress(OSError):  # Without the file, work is only repeated.
+            write_private(self._path, f"{self._checksum(body)}\n{body}".encode())
 
     def _read(self) -> dict[str, Any]:
-        return table(parse_json(text_of(self._path)), self._edition)
+        checksum, _, body = text_of(self._path).partition("\n")
+        return table(parse_json(body)) if checksum == self._checksum(body) else {}
+
+    def _checksum(self, body: str) -> str:
+        return f"{self._edition}:{zlib.crc32(body.encode()):08x}"
+
+
+def digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:32]
