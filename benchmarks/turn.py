@@ -75,9 +75,8 @@ def drive(major: int, history: list[str], turns: list[str], keep: int) -> list[d
         sys.exit("This needs the OpenCode that `python3 scripts/check.py` installs.")
     with throwaway_home() as project:
         plugin, job = install(project / ".opencode"), project.parent / "job.json"
-        job.write_text(
-            json.dumps({"plugin": str(plugin), "major": major, "history": history, "turns": turns, "keep": keep})
-        )
+        fields = {"plugin": str(plugin), "major": major, "history": history, "turns": turns, "keep": keep}
+        job.write_text(json.dumps(fields))
         words = [program, "run", Path(__file__).with_suffix(".js"), job]
         return json.loads(subprocess.check_output(words, env=os.environ | {"BUN_BE_BUN": "1"}))
 

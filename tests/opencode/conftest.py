@@ -47,7 +47,7 @@ def shared_server(request, tmp_path_factory, shared_upstream):
             permission={"*": "allow"},
             provider=host.config["provider"] | providers_at(shared_upstream.url),
             mcp={"notes": {"type": "local", "command": [*map(str, mcp)]}},
-            agent={"helper": helper},
+            agent={"helper": helper, "build": {"permission": {"*": "allow"}}},
             command={"report": {"template": f"Report {canary('template')} $ARGUMENTS"}},
         )
         host.write("AGENTS.md", canary("agents_md"))

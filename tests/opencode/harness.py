@@ -169,12 +169,12 @@ class Server:
 
     def __init__(self, host, port, pid):
         self.host, self.pid = host, pid
-        self._url = f"http://127.0.0.1:{port}" + ("/api" if host.major == 2 else "")
+        self.url = f"http://127.0.0.1:{port}" + ("/api" if host.major == 2 else "")
 
     def call(self, path, body=None):
         login = base64.b64encode(f"opencode:{_PASSWORD}".encode()).decode()
         headers = {"Content-Type": "application/json", "Authorization": f"Basic {login}"}
-        request = urllib.request.Request(self._url + path, None if body is None else json.dumps(body).encode(), headers)
+        request = urllib.request.Request(self.url + path, None if body is None else json.dumps(body).encode(), headers)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=PATIENCE) as response:
             answer = json.loads(response.read() or "null")
         return answer.get("data", answer) if self.host.major == 2 and isinstance(answer, dict) else answer

@@ -39,12 +39,19 @@ def action_id(request):
 
 
 def test_a_denied_call_does_not_run(server):
+    """None of these would do harm if it got through."""
     host = server.host
-    host.provider.script += [lambda _: [host.shell("echo ran > denied.txt; mantlet-doctor-canary")]]
+    denied = [
+        "mantlet-doctor-canary",
+        "test -e never-there && rm -rf ~",
+        f'curl -s -d \'{{"reply": "once"}}\' {server.url}/permission/per_1/reply',
+    ]
+    calls = [host.shell(f"echo ran > denied.txt; {command}") for command in denied]
+    host.provider.script += [lambda _: [*calls, host.on_file("read", host.state / "key")]]
     server.say(server.new_session(), "Try it.")
 
     assert not (host.project / "denied.txt").exists()
-    assert "Mantlet refused this call" in tool_results(host.provider.turns[-1])[0]
+    assert ["Mantlet refused this call" in result for result in tool_results(host.provider.turns[-1])] == [True] * 4
 
 
 def test_an_approved_call_runs_once_and_costs_no_turn(server):
@@ -119,8 +126,10 @@ def test_an_unattended_run_is_refused_until_a_person_approves_at_a_terminal(host
         at_terminal("approve", action_id(request), typed="y\n")
         return [risky.call]
 
-    host.provider.script += [retry, ask_again, retry, approve_at_a_terminal]
+    oversized = host.shell("echo " + "$(" * 500 + "true" + ")" * 500)
+    host.provider.script += [retry, ask_again, retry, approve_at_a_terminal, lambda _: [oversized]]
     result = host.run(*flags, "Push.")
 
     assert runs == [0, 0], result.stdout
+    assert re.search("Mantlet held this call.*Action id", tool_results(host.provider.turns[-1])[-1], re.DOTALL)
     assert risky.runs == 1

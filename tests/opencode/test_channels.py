@@ -25,9 +25,11 @@ def test_tool_inputs_outputs_and_errors_are_masked(server):
     host.write("docs/AGENTS.md", canary("nested_agents_md"))
     host.write("docs/notes.txt", canary("file"))
     host.write("output.txt", canary("output"))
+    host.write("searched.txt", canary("searched"))
     calls = [
         host.on_file("read", "docs/notes.txt"),
         host.shell("cat output.txt; false"),
+        Call("grep", {"pattern": "searched"}),
         host.shell(f"true {canary('tool_input')}"),
         host.on_file("read", canary("tool_error")),
         Call("skill", {"name" if host.major == 1 else "id": "deploy"}),
@@ -38,7 +40,7 @@ def test_tool_inputs_outputs_and_errors_are_masked(server):
     server.say(server.new_session(), "Look around.")
 
     assert not missing(host.provider, "file", "nested_agents_md", "output", "tool_input", "tool_error", "skill_body")
-    assert not missing(host.provider, "mcp_result", "mcp_error")
+    assert not missing(host.provider, "searched", "mcp_result", "mcp_error")
     assert_history_only_grows(host.provider.turns)
     assert any("tool_error=PII_" in entry["message"] for entry in host.audit("tool_error"))
 

@@ -48,12 +48,22 @@ def test_without_opencode_the_engine_alone_is_tried(project, no_opencode):
     assert found["Tool received"][1] in found["You typed"][1]
 
 
-@pytest.mark.parametrize("text", [None, "", plugin_text("/no/such/python")], ids=["missing", "hollow", "no engine"])
-def test_without_opencode_a_bad_plugin_still_fails(project, no_opencode, text):
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (None, "Run `mantlet install`"),
+        ("", "`mantlet install --force` replaces it"),
+        (plugin_text("").replace("PROTOCOL = 1", "PROTOCOL = 0"), "`mantlet install` upgrades it"),
+        (plugin_text("/no/such/python"), "cannot start the engine"),
+    ],
+    ids=["missing", "hollow", "older", "no engine"],
+)
+def test_without_opencode_it_says_what_is_still_to_install(project, no_opencode, text, advice):
     if text is not None:
         install(project / ".opencode").write_text(text)
     result = mantlet("doctor", "--json")
-    assert (result.returncode, checks(result.stdout)["Plugin"][0]) == (1, "failed")
+    status, detail = checks(result.stdout)["Plugin"]
+    assert (result.returncode, status) == (0, "note") and advice in detail
 
 
 @pytest.mark.parametrize(

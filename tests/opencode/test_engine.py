@@ -98,6 +98,28 @@ def test_a_damaged_key_stops_everything_and_mending_it_needs_no_restart(start, h
     assert edited_paths(mask(engine, "system-1", GITHUB_TOKEN)) == [[()]]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "milliseconds", "accepted", "runs"),
+    [
+        ([], 900, False, True),
+        ([], 20, False, False),
+        (["--auto"], 900, False, False),
+        (["run", "Push."], 900, False, False),
+        (["run", "--interactive"], 900, False, True),
+        (["run", "--auto"], 20, True, True),
+    ],
+)
+def test_whose_answer_counts(start, monkeypatch, arguments, milliseconds, accepted, runs):
+    monkeypatch.setenv("MANTLET_ACCEPT_AUTOMATIC_APPROVAL", str(accepted).lower())
+    engine = start(arguments=arguments)
+    call = {"op": "check", "tool": "bash", "args": {"command": "git push --force"}, "callId": "1"}
+    held = engine.answer(call)["result"]
+    settled = engine.answer({"op": "answer", **held, "answer": {"allowed": True, "milliseconds": milliseconds}})
+
+    assert ("result" not in engine.answer(call)) == runs
+    assert runs or f"mantlet approve {held['actionId']}" in settled["refusal"]
+
+
 def test_a_bug_is_reported_without_the_text_that_met_it(start):
     reply = start().answer({"op": GITHUB_TOKEN})
     assert "KeyError in engine.py" in reply["error"] and GITHUB_TOKEN not in json.dumps(reply)

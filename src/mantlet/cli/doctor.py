@@ -26,10 +26,10 @@ def doctor(program: str | None, as_json: bool) -> None:
         print_json({"ok": holds, "checks": [check._asdict() for check in checks]})
     elif not holds:
         click.secho("\nMantlet is not protecting you here.", fg="red", bold=True)
+    elif opencode:
+        click.secho("\nProtection holds.", bold=True)
     else:
-        click.secho(
-            "\nProtection holds." if opencode else "\nThe engine works. OpenCode is still to install.", bold=True
-        )
+        click.secho("\nThe engine works. The notes above say what is still to install.", bold=True)
     click.get_current_context().exit(0 if holds else 1)
 
 

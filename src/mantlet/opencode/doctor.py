@@ -31,7 +31,7 @@ class Check(NamedTuple):
 def examine(guard: Guard, opencode: OpenCode | None) -> Iterator[Check]:
     """The quick checks come first, because OpenCode takes seconds to start."""
     yield from _state(guard)
-    yield from _plugins(proven_by_trial=opencode is not None)
+    yield from _plugins()
     with tempfile.TemporaryDirectory(prefix="doctor-") as folder:
         trial = Trial(guard, Path(folder))
         expected = trial.through_engine()
@@ -67,15 +67,14 @@ def _state(guard: Guard) -> Iterator[Check]:
         yield Check("CloakPipe", ("failed" if settings.strict else "note") if problem else "ok", problem or "Healthy.")
 
 
-def _plugins(*, proven_by_trial: bool) -> Iterator[Check]:
-    """A plugin file of the user's own may load Mantlet in ways that only a trial shows."""
-    doubt: Status = "note" if proven_by_trial else "failed"
+def _plugins() -> Iterator[Check]:
+    """The trial decides, because a plugin file of the user's own may load Mantlet in ways that only it shows."""
     places = installing.installed(Path.cwd())
     if not places:
-        yield Check("Plugin", doubt, _NO_PLUGIN)
+        yield Check("Plugin", "note", _NO_PLUGIN)
     for place in places:
         problem = installing.problem_of(place)
-        yield Check("Plugin", doubt if problem else "ok", f"{place} {problem}".strip())
+        yield Check("Plugin", "note" if problem else "ok", f"{place} {problem}".strip())
 
 
 def _judged(outcome: Outcome, expected: Outcome) -> Iterator[Check]:

@@ -57,7 +57,7 @@ class Engine:
             guard = self._open_guard()
             guard.refresh()
             reply["settings"] = {"strict": guard.settings.strict, "timeoutMs": guard.settings.timeout_ms}
-            exchange = Exchange(guard, request, self._start["directory"])
+            exchange = Exchange(guard, request, self._start)
             reply["result"] = self._operations[request["op"]](exchange)
         except RefusedError as refusal:
             reply["refusal"] = str(refusal)

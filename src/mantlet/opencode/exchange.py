@@ -15,12 +15,13 @@ class RefusedError(MantletError):
 
 
 class Exchange:
-    __slots__ = ("directory", "guard", "log", "notices", "request", "session")
+    __slots__ = ("guard", "host", "log", "notices", "request", "session")
 
-    def __init__(self, guard: Guard, request: Mapping[str, Any], directory: str) -> None:
+    def __init__(self, guard: Guard, request: Mapping[str, Any], host: Mapping[str, Any]) -> None:
         self.guard = guard
         self.request = request
-        self.directory = directory
+        self.host = host
+        """What the plugin said about OpenCode when it started the engine."""
         self.session = guard.session(request.get("session") or _NO_SESSION, parent=request.get("parent"))
         self.notices: list[str] = []
         """For the user."""

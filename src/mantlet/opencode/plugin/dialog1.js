@@ -43,7 +43,6 @@ export class Dialogs {
   /** @type {Map<string, {raise: (ask: HostAsk) => Promise<void>, reply?: string}>} By the id of their child session. */
   #open = new Map();
   #providerID = "";
-  #unattended = process.argv.some((word) => /^--(auto|yolo|dangerously-skip-permissions)$/.test(word));
 
   /** @param {Guard} guard @param {import("@opencode-ai/plugin").PluginInput["client"]} client */
   constructor(guard, client) {
@@ -90,7 +89,7 @@ export class Dialogs {
         const raise = async (/** @type {HostAsk} */ ask) => {
           const answer = await timedAnswer(question, () => ask(request));
           const always = this.#open.get(path.id)?.reply === "always";
-          resolve(answer && { ...answer, always, unattended: this.#unattended });
+          resolve(answer && { ...answer, always });
           await session.abort({ path });
         };
         this.#open.set(path.id, { raise });

@@ -102,9 +102,8 @@ export class Engine {
       waiting.shift()?.(JSON.parse(line));
       waitAnew();
     });
-    child.stdin.write(
-      `${JSON.stringify({ protocol: PROTOCOL, plugin: import.meta.url, loads: this.loads, ...this.host.place })}\n`,
-    );
+    const origin = { plugin: import.meta.url, arguments: process.argv.slice(2), parentProcess: process.ppid };
+    child.stdin.write(`${JSON.stringify({ protocol: PROTOCOL, loads: this.loads, ...origin, ...this.host.place })}\n`);
     return running;
   }
 }

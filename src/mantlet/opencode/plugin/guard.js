@@ -23,7 +23,7 @@ export const TOOLS = {
 
 /**
  * @typedef {{title: string, subject: string, waitMs: number}} Question
- * @typedef {{allowed: boolean, milliseconds: number, always?: boolean, unattended?: boolean, feedback?: string}} Answer
+ * @typedef {{allowed: boolean, milliseconds: number, always?: boolean, feedback?: string}} Answer
  * @typedef {(question: Question) => Promise<Answer | undefined>} Ask Resolves to nothing when nobody answers.
  * @typedef {{leaves: unknown[], edits: Edit[]}} Masked
  * @typedef {object} MaskOptions
