@@ -22,7 +22,7 @@ _VERBS = (
 _NOUNS = "item|itemproperty|childitem|content|object|expression|webrequest|restmethod|location|process|bitstransfer"
 _POWERSHELL = re.compile(
     rf"{_START}(?:(?:{_VERBS})-[A-Z][A-Za-z0-9]++|(?i:(?:{_VERBS})-(?:{_NOUNS})))(?![\w.=/-])"
-    rf"|{_VARIABLE}|\[[\w.]++\]::|{_START}(?:\[[\w.]++\] ?)?\$[\w:]++ *+\+?=(?![=~])(?![^\n]*\)\))"
+    rf"|{_VARIABLE}|\[[\w.]++\]::|(?:\A|[\n;({{])[ \t]*+(?:\[[\w.]++\] ?)?\$[\w:]++ *+\+?=(?![=~])(?![^\n]*\)\))"
     r"|(?i:(?:\A|[|;])\s*+(?:iex|iwr|irm|gci|saps)(?![\w.=-])(?! -S| --| *\Z(?<=\Aiex))|\A\s*+(?:gc|ri) +[-~$.])"
     r"|\A\s*+(?:&|\. *\()|\$PROFILE\b(?<=> \$PROFILE)|[>=] ?\$null\b|\bforeach *\(\$|\A\s*+\[(?i:ref|system\.[\w.]+)\]"
     r"|\$(?i:LASTEXITCODE|true|false)\b|\$(?:PS[A-Z][a-z]|ExecutionContext)|\| *[%?] *\{"
