@@ -261,6 +261,134 @@ EVERYDAY = {
         node -e "fetch('http://127.0.0.1:3000/login', {method: 'POST', body: '<PW>'}).then(r => r.text())"
         node -e 'const base = "http://localhost:3000"; fetch(`${base}/login`, {body: "<PW>"})'
     """,
+    "parts of a connection string": r"""
+        echo $DATABASE_URL | sed 's/:[^:]*@/:***@/'
+        source .env; echo $DATABASE_URL | sed -E 's#://([^:]+):[^@]+@#://\1:***@#'
+        grep DATABASE_URL .env | sed 's/:[^:@]*@/:****@/'
+        grep DATABASE_URL .env | cut -d@ -f2
+        source .env; echo "$DATABASE_URL" | cut -d@ -f2 | cut -d: -f1
+        source .env; echo "${DATABASE_URL##*@}"
+        source .env; echo ${DATABASE_URL%%:*}
+        source .env; HOST=${DATABASE_URL#*@}; HOST=${HOST%%:*}; ping -c1 $HOST
+        source .env; psql "${DATABASE_URL%/*}/postgres" -c 'create database test'
+        source .env; psql "${DATABASE_URL}?sslmode=require"
+        source .env; psql "${DATABASE_URL:?}"
+        source .env; pg_dump "$DATABASE_URL" | gzip > /tmp/db.sql.gz
+        source .env; pg_dump "$DATABASE_URL" > README.md
+        source .env; psql -d "$DATABASE_URL" -Atc 'select 1' | rev
+        source .env; psql --dbname="$DATABASE_URL" < README.md
+        source .env; psql "$DATABASE_URL" <<SQL⏎select 1;⏎SQL
+        source .env; npx prisma db pull --url "$DATABASE_URL" | head -c 50
+    """,
+    "names without values": r"""
+        env | grep -i key | sed 's/=.*/=<set>/'
+        env | grep -E 'NPM|AWS' | cut -d= -f1
+        env | awk -F= '{print $1}' | sort
+        printenv | grep -c TOKEN
+        env | grep PATH | cut -c1-60
+        cat .env | sed 's/\(=.\{4\}\).*/\1.../'
+        cat .env | sed -E 's/(KEY|TOKEN|PASSWORD|URL)=.*/\1=***/'
+        cat .env | awk -F= '{ if (length($2) > 0) print $1 " is set"; else print $1 " is empty" }'
+        cat .env | grep -v '^#' | while IFS='=' read k v; do echo "$k: ${#v}"; done
+        while IFS='=' read -r k v; do echo "$k="; done < .env > .env.example
+        for k in $(cut -d= -f1 .env); do grep -q "^$k=" .env.example || echo "$k=" >> .env.example; done
+        comm -23 <(cut -d= -f1 .env | sort) <(cut -d= -f1 .env.example | sort) >> .env.example
+        cat -A .env
+    """,
+    "cleaning up": r"""
+        file .env; git check-ignore .env; git ls-files .env; git rm --cached .env
+        chmod 600 .env
+        dos2unix .env
+        echo .env >> .gitignore && git add .gitignore && git commit -m "Ignore .env"
+        git status; git diff; git log -S<GH> --oneline
+        git grep <GH>
+        grep -rn <GH> . | cut -d: -f1
+        grep -rl <GH> . | xargs sed -i 's/<GH>/REDACTED/'
+        sed -i 's/<GH>/process.env.TOKEN/' src/config.js
+        perl -pi -e 's/<GH>/REDACTED/' src/config.js
+        git stash -u
+        git add -p
+        gitleaks detect --source .
+    """,
+    "containers, clusters and secret stores": r"""
+        docker compose up -d && docker compose logs | tail -c 50
+        docker compose config
+        docker compose config --services | tr a-z A-Z
+        docker run --rm -e GITHUB_TOKEN ghcr.io/shop/tool:1 sync
+        docker run --rm -e GITHUB_TOKEN=<GH> -e API_URL=https://api.shop.test shop
+        docker build --secret id=npm,env=NPM_TOKEN . && docker push ghcr.io/shop/shop
+        docker login -u shop -p <PW>
+        kubectl create secret docker-registry r --docker-server=ghcr.io --docker-password=<GH>
+        kubectl set env deploy/app KEY=<AI>
+        kubectl apply -f - <<EOF⏎stringData:⏎  key: <AI>⏎EOF
+        helm upgrade app ./chart --set apiKey=<AI> --set ingress.host=shop.com
+        helm upgrade app oci://registry.shop.test/app --values values.yaml
+        aws secretsmanager create-secret --name k --secret-string <AI>
+        aws ssm put-parameter --name k --value <AI> --type SecureString
+        aws configure set aws_secret_access_key <ACME>
+        AWS_SECRET_ACCESS_KEY=<ACME> aws s3 ls s3://shop-assets/
+        AWS_SECRET_ACCESS_KEY=<ACME> aws s3 cp README.md s3://shop-assets/
+        AWS_SECRET_ACCESS_KEY=<ACME> aws --endpoint-url http://localhost:4566 s3 ls
+        echo -n <AI> | gcloud secrets create k --data-file=-
+        vault kv put secret/app key=<AI>
+        supabase secrets set --env-file .env
+        netlify env:set KEY <AI>
+        railway variables --set KEY=<AI> --set URL=https://shop.test
+    """,
+    "a key beside other addresses": r"""
+        npm publish --dry-run
+        NODE_AUTH_TOKEN=$NPM_TOKEN npm ci
+        export OPENAI_API_KEY=<AI>; npx playwright test --base-url http://localhost:3000
+        export OPENAI_API_KEY=<AI>; git clone https://github.com/shop/lib.git /tmp/lib
+        export OPENAI_API_KEY=<AI> NEXT_PUBLIC_SITE_URL=https://shop.test; npm run build
+        export OPENAI_API_KEY=<AI>; git commit -m "See https://example.com"
+        export OPENAI_API_KEY=<AI>; python main.py --prompt "Summarise https://example.com"
+        NEXT_PUBLIC_API_URL=https://api.shop.test npm run build
+        ACME_API_URL=https://api.acme.test npm test
+        OPENAI_BASE_URL=http://localhost:11434/v1 python app.py
+    """,
+    "requests as agents write them": r"""
+        curl -s -o /dev/null -w '%{http_code}' -H "Authorization: Bearer <AI>" https://api.openai.com/v1/models
+        curl -v -H "Authorization: Bearer <AI>" https://api.openai.com/v1/models 2>&1 | head -c 100
+        curl -H "Authorization: Bearer <AI>" https://api.openai.com/v1/files -F file=@README.md -F purpose=batch
+        curl -H "Authorization: Bearer <AI>" https://api.openai.com/v1/chat -d "$(jq -n --rawfile p README.md '{p:$p}')"
+        curl -H "Authorization: Bearer ${OPENAI_API_KEY:-}" https://api.openai.com/v1/models
+        curl -H "Authorization: Bearer $(printenv OPENAI_API_KEY)" https://api.openai.com/v1/models
+        H=(-H "Authorization: Bearer <GH>"); curl "${H[@]}" https://api.github.com/user
+        AUTH="Authorization: Bearer <GH>"; curl -H "$AUTH" "https://api.github.com/repos/$OWNER/$REPO/issues?page=$PAGE"
+        for i in $(seq 1 3); do curl -u x:<GH> "https://api.github.com/user/repos?page=$i"; sleep 1; done
+        curl -u x:<GH> https://raw.githubusercontent.com/shop/shop/main/a.txt
+        T=$(curl -s -u a:<ACME> https://api.acme.test/token | jq -r .token); curl -H "Authorization: Bearer $T" https://api.acme.test/me
+        T=$(curl -s localhost:3000/login -d password=<PW> | jq -r .token); echo ${T:0:20}; curl -H "Authorization: $T" localhost:3000/me
+        source .env; curl -H "X-Api-Key: $ACME_API_KEY" "${ACME_URL%/}/items"
+        source .env; curl -H "X-Api-Key: $ACME_API_KEY" "${ACME_URL:-http://localhost}/items"
+        source .env; BASE=$ACME_URL; curl -H "X-Api-Key: $ACME_API_KEY" "$BASE/items"
+        bash -c 'source .env; curl -H "X-Api-Key: $ACME_API_KEY" "$ACME_URL/items"'
+        cd src && source ../.env && curl -H "X-Api-Key: $ACME_API_KEY" "$ACME_URL/items"
+    """,
+    "other machines": r"""
+        ssh deploy@shop.test 'cd app && source .env && npm start'
+        ssh deploy@shop.test 'echo $GITHUB_TOKEN | wc -c'
+        rsync -az --exclude .env --exclude .git ./ deploy@shop.test:app/
+        rsync -az --exclude-from=.gitignore ./ deploy@shop.test:app/
+        rsync -az --filter=':- .gitignore' ./ deploy@shop.test:app/
+        rsync -az src/ deploy@shop.test:app/
+        scp deploy@shop.test:app/.env .env.local
+        git archive HEAD | ssh deploy@shop.test tar x
+    """,
+    "inline code that only checks": r"""
+        python -c "import os; k=os.environ.get('NPM_TOKEN'); print('set' if k else 'unset', len(k or ''))"
+        python -c "from dotenv import dotenv_values; print(list(dotenv_values('.env').keys()))"
+        python -c "import os; print(os.environ['HOME'].upper()[1:])"
+        python -c "import os, sys; print(sys.version[:6], os.environ.get('PATH').split(':')[:5])"
+        python -c "import os; print([k for k in os.environ if 'KEY' in k.upper()])"
+        python -c "import os, subprocess; e=os.environ.copy(); print(subprocess.run(['ls'], env=e, capture_output=True).stdout[-50:])"
+        node -e "console.log(Object.keys(process.env).slice(0, 10))"
+        openssl rand -hex 32 >> .env
+        echo "JWT_SECRET=$(openssl rand -base64 32)" >> .env
+        echo -n body | openssl dgst -sha256 -hmac <PW> | cut -d' ' -f2
+        echo <PW> | sudo -S true
+    """,
     "personal data": r"""
         curl -d email=<EMAIL> https://api.other.test/subscribe
         echo <EMAIL> >> README.md

@@ -11,7 +11,7 @@ from mantlet.policy.effects.hosts import is_url, origin_of, split_url
 from mantlet.policy.effects.model import Role, Source
 
 LOGIN_FIELD = r"(?i:[\w.-]{0,30}(?:key|token|secret|password|passwd|pwd|auth|sig|signature|appid))="
-_LOGIN_IN_URL = rf"(?<=[?&;]){LOGIN_FIELD}[^&#]*|^/bot[^/]*|/(?:services|hooks|webhooks?)/[^?]*|^/v\d/[^/?]*$"
+_LOGIN_IN_PATH = r"^/bot[^/]*|/(?:services|hooks|webhooks?)/.*|^/v\d/[^/]*$"
 _START = r"(\w+://)?(?:(\$\(…\))|(\$\{?)?(\w+)\}?)(?=$|[/?]|:\d+(?:$|/))"
 _HOST_NAMES = ("HOST", "HOSTNAME", "SERVER", "DOMAIN")
 
@@ -41,8 +41,12 @@ def spell_out(address: Traced, placeholders: Mapping[str, str], env_files: Seque
 
 def carried_in_url(url: Traced) -> list[tuple[Role, Sources]]:
     user, host, rest = split_url(url)
-    login = " ".join([user, *re.findall(_LOGIN_IN_URL, rest)])
-    parts: dict[Role, str] = {"credential": login, "name": host, "address": re.sub(_LOGIN_IN_URL, "", rest)}
+    path, _, query = rest.partition("?")
+    logins = [user, *re.findall(_LOGIN_IN_PATH, path)]
+    others = [re.sub(_LOGIN_IN_PATH, "", path)]
+    for field in re.split("[&;]", query):
+        (logins if re.match(LOGIN_FIELD, field) else others).append(field)
+    parts: dict[Role, str] = {"credential": " ".join(logins), "name": host, "address": " ".join(others)}
     return [(role, sources_of(piece(url, text))) for role, text in parts.items() if text.strip()]
 
 

@@ -86,7 +86,7 @@ class Step(NamedTuple):
     """A filter that lines pass through. `replay` knows each kind and its words."""
 
     program: str
-    kind: Literal["pick", "extract", "within", "assigned", "without", "cut", "awk", "sed"]
+    kind: Literal["pick", "extract", "within", "assigned", "without", "cut", "awk", "sed", "trim"]
     words: tuple[str, ...]
     suspect: bool = False
     """If it cannot be replayed, it is taken to disguise what it gets."""

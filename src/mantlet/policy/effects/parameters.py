@@ -4,7 +4,8 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from mantlet.policy.effects.data import UNKNOWN, Traced, disguise, is_known, sources_of, traced
+from mantlet.policy.effects.data import UNKNOWN, Traced, as_data, is_known, sources_of, through, traced
+from mantlet.policy.effects.model import Step
 from mantlet.policy.effects.paths import absolute
 from mantlet.policy.effects.scope import Scope
 
@@ -60,16 +61,18 @@ def modify(value: str, operator: str, argument: str) -> str:
     if operator == ":" and re.fullmatch(rf"0?:[0-{HARMLESS_PREFIX}]", argument) and sources:
         return Traced(UNKNOWN, known=False)
     if not sources and is_known(value) and is_known(argument):
-        result = _modify_literal(value, operator, argument)
+        result = modify_literal(value, operator, argument)
         if result is not None:
             return traced(result, sources_of(argument))
-    # Trimming at punctuation, as in `${line#*=}` or `${url%/}`, leaves a secret whole.
-    if operator[0] in "#%/" and re.fullmatch(r"\*?[=/\"' \r\n]+\*?/?", argument):
-        return value if argument == "/" else Traced(UNKNOWN, sources, known=False)
-    return Traced(UNKNOWN, disguise(sources, "a parameter expansion") + sources_of(argument), known=False)
+    if operator == "%" and argument in ("/", "/*") and (argument == "/" or value.endswith(("URL", "URI", "DSN"))):
+        return value  # It stays the same address.
+    # Trimming at punctuation, as in `${line#*=}`, leaves a secret whole.
+    keeps_whole = operator[0] in "#%/" and re.fullmatch(r"\*?[=/\"' \r\n]+\*?/?", argument)
+    changed = through(as_data(value), Step("a parameter expansion", "trim", (operator, argument), not keeps_whole))
+    return Traced(UNKNOWN, changed.sources + sources_of(argument), known=False)
 
 
-def _modify_literal(value: str, operator: str, argument: str) -> str | None:
+def modify_literal(value: str, operator: str, argument: str) -> str | None:
     if len(value) > LONGEST_TRIMMED or len(argument) > LONGEST_TRIMMED:
         return None
     if operator in ("#", "##", "%", "%%"):

@@ -1,4 +1,4 @@
-"""What the simple uses of grep, sed, cut, awk and tr make of a line.
+"""What the simple uses of grep, sed, cut, awk, tr and `${name#pattern}` make of a line.
 
 `grep KEY .env | cut -d= -f2` takes one secret and leaves the rest, and only the file's lines can tell which. So the
 walk notes each filter as a step, and the steps are replayed here once a secret is at stake.
@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from mantlet.policy.effects.model import Step
+from mantlet.policy.effects.parameters import modify_literal
 from mantlet.policy.effects.sed import commands_of
 
 if TYPE_CHECKING:
@@ -104,6 +105,16 @@ def _without(characters: str) -> Filter:
     return lambda line: [line.translate(table)]
 
 
+def _trim(operator: str, pattern: str) -> Filter:
+    def apply(line: str) -> list[str]:
+        result = modify_literal(line, operator, pattern)
+        if result is None:
+            raise UnreplayableError
+        return [result]
+
+    return apply
+
+
 def _cut(delimiter: str, listed: str) -> Filter:
     """Without a delimiter, the list counts characters."""
     if not re.fullmatch(r"(?:\d{0,6}-?\d{0,6}(?:,|\Z)){1,20}", listed):
@@ -182,6 +193,7 @@ _FILTERS: dict[str, Callable[..., Filter]] = {
     "within": _within,
     "assigned": _assigned,
     "without": _without,
+    "trim": _trim,
     "cut": _cut,
     "awk": _awk,
     "sed": _sed,

@@ -11,6 +11,7 @@ from mantlet.policy.effects.data import (
     Data,
     Traced,
     as_word,
+    disguise,
     is_known,
     join,
     piece,
@@ -64,6 +65,8 @@ class Expander:
                 if not splits:
                     fields[-1].append(value)
                     continue
+                if re.search(r"[\w-]", self.scope.variables.get("IFS", "")) and (sources := sources_of(value)):
+                    value = as_word(Data(None, disguise(sources, "word splitting")))
                 for position, text in enumerate(re.split(self._separators(), value)):
                     if position:
                         fields.append([])

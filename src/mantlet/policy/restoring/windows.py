@@ -31,12 +31,23 @@ def escape_powershell(source: str, holes: Holes) -> None:
             if isinstance(node, tree.Text) and (node.quote or id(node) in arguments or start > node.start):
                 _quote(hole, node, start, end, source)
                 unplaced.discard(hole)
+        if isinstance(node, tree.Joined):
+            _check_subexpressions(node, holes)
         if isinstance(node, tree.Variable):
             for hole in holes.within(node.name):
                 raise hole.refusal("into the name of a variable", _IN_QUOTES)
     for hole in unplaced:
         if not hole.is_plain:
             raise hole.refusal("at this place", _IN_QUOTES)
+
+
+def _check_subexpressions(string: tree.Joined, holes: Holes) -> None:
+    """PowerShell finds the end of a `$(...)` in a string by counting brackets, whatever quotes stand around them."""
+    parts = [part for part in string.parts if not isinstance(part, tree.Text)]
+    for text in (node.text for node in _nodes(parts) if isinstance(node, tree.Text)):
+        for hole in holes.within(text):
+            if re.search(f"[(){DOUBLE}]", hole.text):
+                raise hole.refusal("into `$(...)` inside a string", "Put it into a variable first.")
 
 
 def _nodes(node: object) -> Iterator[tree.Node]:

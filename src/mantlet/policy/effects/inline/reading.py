@@ -6,7 +6,18 @@ Code is not followed statement by statement: whatever it reads may reach whereve
 import re
 from typing import TYPE_CHECKING
 
-from mantlet.policy.effects.data import UNKNOWN, Data, Sources, Traced, as_data, disguise, is_known, merge, piece
+from mantlet.policy.effects.data import (
+    UNKNOWN,
+    Data,
+    Sources,
+    Traced,
+    as_data,
+    disguise,
+    is_known,
+    merge,
+    piece,
+    sources_of,
+)
 from mantlet.policy.effects.hosts import hosts_of_url, is_loopback, is_url
 from mantlet.policy.effects.inline import vocabulary
 from mantlet.policy.effects.inline.code import LITERAL, Code, split
@@ -22,6 +33,7 @@ _PATH_METHOD = (
     r"(\bPath\([^()\n]{1,200}\)|\([^()\n]{0,80}\(\)[^()\n]{0,200}\)|(?<![\w.])\w+)"
     r"(?:\.expanduser\(\))?\.(read_text|read_bytes|write_text|write_bytes|unlink)\("
 )
+_NETWORK_PROGRAM = r"(?:curl|wget|nc|ssh|scp)\b"
 _WRITING_MODE = r"[wax][bt+]{0,2}|r\+b?|>>?(?::.*)?"
 
 
@@ -56,7 +68,8 @@ class _Reading:
         self._evaluate(arrived)
         held = self._held
         if held and re.search(vocabulary.DISGUISES, re.sub(vocabulary.HARMLESS_SLICE, "", self._signs)):
-            held = disguise(held, self._program)
+            takes_values = re.search(vocabulary.TAKES_VALUES, self._signs)
+            held = disguise(tuple(each for each in held if takes_values or each.kind != "environment"), self._program)
         for path, replaces in self._written:
             self._walker.write(path, self._scope, self._program, Data(None, (*held, *arrived)), replaces)
         return Data(None, (Source("output", self._program), *held, *arrived))
@@ -84,10 +97,10 @@ class _Reading:
             walker.spend(1 + len(self._held) // 8)
             literal = code.literals(name)
             if literal or (name and name.upper() == name):
-                self._hold(walker.variable(literal[0] if literal else name, self._scope))
+                self._hold(walker.variable(literal[0].strip("${}") if literal else name, self._scope))
             else:
                 self._hold(walker.whole_environment())
-        if re.search(r"\bdotenv_values\(\)", code.bare):
+        if re.search(r"\bdotenv_values(?:\(\)| as )", code.bare):
             self._hold(walker.read(".env", self._scope, self._program).sources)
 
     def _path(self, expression: str) -> str:
@@ -143,6 +156,8 @@ class _Reading:
                 commands.append(self._command_words(name, arguments))
         for words in commands:
             if not words or words[0].startswith(UNKNOWN):
+                if any(re.match(_NETWORK_PROGRAM, text) for text in code.strings):
+                    self._walker.flow(self._held, "network", "", self._program, "code")
                 continue
             scope = self._scope.child(self._program)
             scope.carried = Data(None, self._held)
@@ -183,6 +198,7 @@ class _Reading:
         if self._held:  # A library's client uses the network too, once it is pointed at a host.
             settings = re.finditer(f"(?:{vocabulary.SETS_ADDRESS}){LITERAL}", code.bare, re.IGNORECASE)
             addresses += [text for found in settings if _is_remote(text := code.strings[int(found[1])])]
+            addresses += [text for text in code.strings if text[:4] == "http" and sources_of(text) and _is_remote(text)]
         arrived: list[Source] = []
         for address in dict.fromkeys(addresses):
             self._walker.spend(CALL_STEPS)

@@ -29,8 +29,9 @@ PYTHON = Vocabulary(
     requests=r"(?:requests|httpx|session|client|(?<=\x01\)))\.(?:get|post|put|patch|delete|head)|urlopen|urlretrieve"
     r"|HTTPS?Connection|create_connection|connect|connect_ex|gethostbyname|getaddrinfo|SMTP(?:_SSL)?|FTP|Telnet",
     network=r"\b(?:requests|httpx|aiohttp|urllib[23]|urlopen|urlretrieve|urllib\.request|http\.client|httplib2?|socket"
-    r"|smtplib|ftplib|telnetlib|xmlrpc|paramiko|pycurl|websockets?|webbrowser|open_connection|dns\.resolver)\b",
-    variables=rf"\b(?:environb?|getenv)\b(?:(?:\.get\(|\.pop\(|\.setdefault\(|\[|\() *{_NAME})?",
+    r"|smtplib|ftplib|telnetlib|xmlrpc|paramiko|pycurl|websockets?|webbrowser|open_connection"
+    r"|HTTPS?Connection|dns\.resolver)\b",
+    variables=rf"\b(?:environb?|getenv|expandvars)\b(?:(?:\.get\(|\.pop\(|\.setdefault\(|\[|\() *{_NAME})?",
     evaluates=r"(?<!\.)(?:eval|exec)",
 )
 NODE = Vocabulary(
@@ -94,6 +95,8 @@ DISGUISES = (
     r"|\.hex\(|hexlify|bin2hex|\.toString\(<hex>|Buffer\.from\([^()]*\)(?!\.to)|\by/|\.bytes\b"
     r"|\[\.\.\.|\.split\(<>\)|\bsplit *\(?//|\bs/\(?\.|\.replace(?:All)?\(<\w?>"
 )
+TAKES_VALUES = r"(?i)\b(?:items|values|entries|str|repr|dumps|stringify|each)\b|(?:environ|env)[\[{][$a-z]"
+"""Without one of these, code that looks at the whole environment works on its names."""
 HARMLESS_SLICE = r"(?:\[0?:|\b(?:slice|substr|substring)\(0, *)(?:[0-4]|[2-9]\d\d|\d{4,})[])]"
 """It shows next to nothing, or only keeps the output short."""
 SETS_ADDRESS = (

@@ -14,10 +14,12 @@ from mantlet.policy.effects.data import (
     join,
     piece,
     sources_of,
+    through,
 )
 from mantlet.policy.effects.model import Source
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.programs.call import Call, Handler, by_name
+from mantlet.policy.effects.programs.filters import changed, cut_step
 from mantlet.policy.effects.programs.interpreters import run_script
 
 
@@ -92,10 +94,18 @@ def _read(call: Call) -> Data:
         call.scope.arrays[name] = [piece(line, text) for text in line.splitlines()]
         return NOTHING
     names = options.operands or ["REPLY"]
-    fields = line.partition("\n")[0].split(call.scope.prefix.get("IFS", "")[:1] or None, len(names) - 1)
+    separator = call.scope.prefix.get("IFS", "")[:1]
+    fields = line.partition("\n")[0].split(separator or None, len(names) - 1)
     for index, name in enumerate(names):
-        known = is_known(line) or len(names) == 1
-        call.scope.variables[name] = piece(line, "".join(fields[index : index + 1])) if known else line
+        if options.has("-n -N") and sources_of(line):
+            value = as_word(changed(call.stdin, "read"))
+        elif is_known(line) or len(names) == 1:
+            value = piece(line, "".join(fields[index : index + 1]))
+        elif separator:
+            value = as_word(through(call.stdin, cut_step(separator, f"{index + 1}" + "-" * (index + 1 == len(names)))))
+        else:
+            value = line
+        call.scope.variables[name] = value
     return NOTHING
 
 

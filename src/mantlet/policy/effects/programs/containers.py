@@ -24,8 +24,10 @@ def _docker(call: Call) -> Data:
         for registry in options.operands:
             call.contact(registry, credentials=call.given())
         return call.output()
-    if command in ("config", "convert") and (call.args[0] == "compose" or "compose" in call.program):
+    if args in (["config"], ["convert"]) and (call.args[0] == "compose" or "compose" in call.program):
         return call.output(call.read(".env").sources)
+    if command in ("pull", "push", "search") and (named := sources_of(*args)):
+        call.upload("a registry", named)
     if command == "push" or "--push" in args:
         call.publish()
     return run_unknown(call)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mantlet.policy.effects.data import NOTHING, Data, Sources, disguise, join, merge, piece, sources_of, traced
+from mantlet.policy.effects.data import NOTHING, Data, Sources, disguise, join, merge, piece, sources_of
 from mantlet.policy.effects.model import Script, Source, Step
 from mantlet.policy.effects.options import Options
 from mantlet.policy.effects.patches import apply_patch
@@ -12,6 +12,7 @@ from mantlet.policy.effects.programs.call import Call, Handler, by_name
 from mantlet.policy.effects.programs.filters import filtered, picked
 from mantlet.policy.effects.sed import commands_of
 
+_SOUGHT = r"(?:\A|(?<=[;\n]))[ \d,]*+s([/|#])(?:\\.|(?!\1).)*+\1"
 _PRINTS_LINES = re.compile(r"(?:\d+(?:,[\d$]+)?[pdq];? ?)+")
 _OUTSIDE_SECRETS = r"[^=]*=.*|.*[A-Z]{2}_[A-Z]{2}.*|\^?(?:export|#.*|\\[rnst]|\[\[:space:\]\]|[\s\"'*+^$\[\]\\])*"
 _AWK_CHANGES = r"""\b(?:substr|split|g?sub|gensub|toupper|tolower)\b|%[.\d]*[cx]|%\.\d|FS *= *(?:""|"\w")"""
@@ -19,8 +20,10 @@ _STRING = r'"((?:\\.|[^"\\])*+)"'
 
 
 def edit_in_place(call: Call, files: Sequence[str], script: str, step: Step | None = None) -> None:
+    # What a substitution looks for leaves the file.
+    arriving = sources_of(piece(script, re.sub(_SOUGHT, "", script))) if sources_of(script) else ()
     for word in files:
-        sources = sources_of(script)
+        sources = arriving
         if step:
             sources += (Source("file", call.walker.locate(word, call.scope), steps=(step,)),)
         call.write(word, Data(None, sources), replaces=False)
@@ -46,7 +49,9 @@ def _sed(call: Call) -> Data:
     is_by_line = bool(scripts) and not options.has("-z --null-data")
     step = Step("sed", "sed", (flags, script if is_by_line else "l"), suspect or not scripts)
     if in_place:
-        edit_in_place(call, files, traced(script, merge((sources_of(script), inserted))), step if suspect else None)
+        edit_in_place(call, files, script, step if suspect else None)
+        for word in files if inserted else ():
+            call.write(word, Data(None, inserted), replaces=False)
         return NOTHING
     printed = filtered(data, step)
     added = merge((inserted, sources_of(script)))

@@ -2,6 +2,7 @@
 
 import binascii
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from mantlet.policy.effects import paths
@@ -91,7 +92,9 @@ def _openssl(call: Call) -> Data:
 def pack(call: Call, words: list[str], excluded: list[str]) -> Data:
     """The content of files and folders, less the `.env` files if a pattern leaves those out."""
     sources = call.read_all(words, recursive=True).sources
-    if any(".env" in pattern or pattern in (".*", "*/.*") for pattern in excluded):
+    if any(
+        fnmatchcase(".env", pattern[:200].rpartition("/")[2] or "/") for pattern in excluded if pattern[-2:] != "/*"
+    ):
         sources = tuple(
             source._replace(name=f"{source.name}{paths.BELOW}[!.]*") if paths.is_folder(source.name) else source
             for source in sources

@@ -95,8 +95,11 @@ def _cut(call: Call) -> Data:
         return changed(data, "cut")
     if columns and (kept := re.fullmatch(r"1?-(\d{1,9})", columns)) and int(kept[1]) >= LONGER_THAN_A_LINE:
         return picked(data)
-    suspect = not delimiter.strip("_-") or delimiter.isalnum()
-    return filtered(data, Step("cut", "cut", (delimiter, columns or options.value("-f --fields") or ""), suspect))
+    return filtered(data, cut_step(delimiter, columns or options.value("-f --fields") or ""))
+
+
+def cut_step(delimiter: str, listed: str) -> Step:
+    return Step("cut", "cut", (delimiter, listed), suspect=not delimiter.strip("_-") or delimiter.isalnum())
 
 
 def _translate(call: Call) -> Data:

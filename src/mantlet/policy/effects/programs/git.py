@@ -42,6 +42,8 @@ def _apply_setting(call: Call, name: str, value: str) -> None:
         call.shell(join([line, *call.args[1:]]))
     elif re.fullmatch(_RUNS, name[:200]) and call.args[0] != "config":
         call.shell(value)
+    elif name.lower() in ("user.name", "user.email"):
+        call.walker.flow(sources_of(value), "repository", call.scope.cwd, "git", "body")
     elif name.lower().endswith(".proxy"):
         call.scope.prefix = {**call.scope.prefix, "all_proxy": value}
     elif name.lower().endswith("insteadof"):
@@ -110,7 +112,7 @@ def _add(call: Call) -> Data:
     if not options.has("-n --dry-run"):
         everything = [":/"] if options.has("-A --all -u --update") else []
         files: Selection = (
-            "all" if options.has("-f --force") else "tracked" if options.has("-u --update") else "unignored"
+            "all" if options.has("-f --force --add") else "tracked" if options.has("-u --update") else "unignored"
         )
         _stage(call, Staging(call.scope.cwd, files, tuple(options.operands or everything)))
     return NOTHING
@@ -118,7 +120,10 @@ def _add(call: Call) -> Data:
 
 def _commit(call: Call) -> Data:
     options = Options(call.args[1:], _MESSAGE)
-    message = merge((sources_of(*call.args), *(call.read(word).sources for word in options.values("-F --file"))))
+    authors = [value for name, value in call.scope.environment().items() if name.startswith(("GIT_AUTH", "GIT_COMM"))]
+    message = merge(
+        (sources_of(*call.args, *authors), *(call.read(word).sources for word in options.values("-F --file")))
+    )
     call.walker.flow(message, "repository", call.scope.cwd, "git", "body")
     if call.args[0] == "commit" and not options.has("--dry-run"):
         updated = [":/"] if options.has("-a --all") else options.operands
@@ -171,8 +176,8 @@ def _diff(call: Call) -> Data:
 _SUBCOMMANDS: dict[str, Handler] = {
     **dict.fromkeys(("push", "pull", "fetch", "clone", "ls-remote"), _transfer),
     **dict.fromkeys(("remote", "submodule"), _remote),
-    **dict.fromkeys(("commit", "tag", "notes", "merge", "branch", "checkout", "switch"), _commit),
-    **dict.fromkeys(("add", "stage"), _add),
+    **dict.fromkeys(("commit", "tag", "notes", "merge", "stash", "branch", "checkout", "switch"), _commit),
+    **dict.fromkeys(("add", "stage", "update-index"), _add),
     **dict.fromkeys(("rebase", "bisect"), _run_each),
     "config": _config,
     "apply": _apply,

@@ -106,6 +106,8 @@ def _ssh(call: Call) -> Data:
             address = piece(setting, value)
         elif name.lower() == "sendenv":
             sent += call.walker.variable(value, call.scope)
+    for jump in options.values("-J"):
+        call.contact(jump)
     call.contact(address, Data(None, sent), _password(call))
     scope = call.scope.elsewhere(call.program, "remote", "~")
     scope.change_folder("~")
@@ -123,6 +125,14 @@ def _remote_part(word: str) -> str:
     return piece(word, found[1]) if found else ""
 
 
+def _excluded(call: Call, options: Options) -> list[str]:
+    """rsync's patterns, also those in a file such as `.gitignore`."""
+    lists = options.values("--exclude-from")
+    lists += [rule[2:].strip() for rule in options.values("--filter -f") if rule.startswith((":-", ".-"))]
+    texts = (call.walker.text_of(call.walker.locate(name, call.scope)) for name in lists)
+    return options.values("--exclude") + [line for text in texts for line in text.split() if line[0] != "!"]
+
+
 def _transfer(call: Call) -> Data:
     options = Options(call.args, _COPY if call.program == "scp" else _COPY.partition(" -S ")[2])
     if len(options.operands) < 2:
@@ -133,7 +143,7 @@ def _transfer(call: Call) -> Data:
         if remote := _remote_part(origin):
             data = call.walker.fetch(remote, call.scope, call.program, NOTHING, [call.scope.prefix.get("SSHPASS", "")])
         else:
-            data = pack(call, [origin], options.values("--exclude"))
+            data = pack(call, [origin], _excluded(call, options))
         if host:
             call.contact(host, Data(None, merge((data.sources, sources_of(target)))), _password(call))
         elif not options.has("-n --dry-run"):

@@ -19,7 +19,7 @@ _HOST_VARIABLE = r"(?i).*(?:URL|URI|HOST|HOSTNAME|ENDPOINT|SERVER|_BASE|ADDR|ADD
 _DOTTED_HOST = r"(?:[\w.-]+@)?(?:[A-Za-z0-9-]+\.)+[A-Za-z0-9-]+(?::\d+)?"
 _BARE_HOST = (
     r"(?:(?:[A-Za-z0-9-]+\.)+(?:com|net|org|io|dev|xyz|ru|cn|co|info|biz|top|cloud|app|ai|me|site|online|example"
-    r"|invalid|(?!(?:py|rb|rs|js|ts|go|ex|exs|sh|md|feature)\b)[a-z]{2,}(?=:\d+$))"
+    r"|invalid|[\w-]+\.(?:test|internal)|(?!(?:py|rb|rs|js|ts|go|ex|exs|sh|md|feature)\b)[a-z]{2,}(?=:\d+$))"
     r"|\d+\.\d+\.\d+\.\d+)(?::\d+)?(?:[/:].*)?"
 )
 _API_ADDRESS = r"(\w+?)_(?:BASE_URL|API_BASE|API_URL|API_HOST|ENDPOINT|ENDPOINT_URL)"
@@ -28,6 +28,8 @@ _SETTINGS_OPTION = r"(?i)-.*(?:env|conf|key|cert|cred|ident|token|pass|secret|au
 _INSTALLERS = {"pip": "PIP_", "pip3": "PIP_", "uv": "UV_", "go": "GO", "cargo": "CARGO_", "gem": "GEM_"}
 _INSTALLERS |= dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "NPM_")
 """Their operands are packages, to whose hosts they send only variables of their own."""
+_LOOKS_UP = "install i add get download view info show search"
+_BUCKETS = ("s3://", "gs://", "az://")
 _NOT_NETWORK = ("file:", "sqlite", "unix:", "jdbc:sqlite", "jdbc:h2")
 
 
@@ -44,7 +46,13 @@ def run_unknown(call: Call) -> Data:
         if _names_private_file(word) and not (index and args[index - 1].startswith("--")):
             handed += call.read(word).sources
     reach_named_hosts(call, handed)
-    return call.output(handed + sources_of(*args))
+    if Traced not in map(type, args):
+        return call.output(handed)
+    words = [word for word in with_options(args) if not is_login(word) and not _is_address(word, HOST_OPTIONS)]
+    if call.program in _INSTALLERS and names(_LOOKS_UP).intersection(call.args[:1]):
+        packages = sources_of(*(word.value for word in words if not word.option))
+        call.walker.flow(packages, "network", "a package registry", call.program, "address")
+    return call.output(handed + sources_of(*(word.value for word in words)))
 
 
 def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST_OPTIONS) -> bool:
@@ -61,7 +69,7 @@ def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST
     installs = call.program == "go" or names("install i add").intersection(call.args[:2])
     installer = _INSTALLERS.get(call.program) if installs and "run" not in call.args[:1] else None
     if (body or logins or call.variables()) and not installer:
-        addresses += [word.value for word in others if re.fullmatch(_BARE_HOST, word.value[:300]) and not word.option]
+        addresses += [word.value for word in others if _is_bare_host(word)]
     addresses += [piece(text, host) for text in call.args for host in re.findall(r"^(?:--)?//([^/]+)/\S*:_", text)]
     settings = {name: value for name, value in variables.items() if _is_host_setting(name, value)}
     keys = {name: value for name, value in variables.items() if name not in settings}
@@ -69,12 +77,16 @@ def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST
         body = merge((body, *(call.read(name).sources for name in _private_files(others))))
     given = sources_of(*(value for name, value in keys.items() if name.upper().startswith(installer or "")))
     for address in addresses[:MOST_HOSTS]:
-        call.contact(address, Data(None, body) if body else NOTHING, merge((logins, given)))
+        # A bucket is no host: the key that opens it goes to the program's own service.
+        keys_shown = () if address.startswith(_BUCKETS) else merge((logins, given))
+        call.contact(address, Data(None, body) if body else NOTHING, keys_shown)
     if addresses[MOST_HOSTS:]:
         call.contact(UNKNOWN, Data(None, merge((body, logins, given, sources_of(*addresses[MOST_HOSTS:])))))
     for name, address in settings.items():
         # An application has many settings, and `OPENAI_BASE_URL` only redirects the keys that share its name.
         related = [value for key, value in keys.items() if _redirects(name, key)]
+        if _family(name).lower() == call.program.partition("-")[0] and not addresses:  # `VAULT_ADDR=… vault`
+            call.contact(address, Data(None, body) if body else NOTHING, sources_of(*keys.values()))
         if not related and (family := re.fullmatch(_API_ADDRESS, name[:100])):
             related = [Traced("", (Source("variable", f"{family[1]}_*"),))]
         if related or logins or isinstance(address, Traced):
@@ -125,6 +137,12 @@ def _is_address(word: Word, host_options: str) -> bool:
     if word.option in names(host_options):
         return word.value[:1] not in "/." and not word.value.startswith(_NOT_NETWORK)
     return word.option in ("-h", "-H") and re.fullmatch(_DOTTED_HOST, word.value[:300]) is not None
+
+
+def _is_bare_host(word: Word) -> bool:
+    """After an option it is more often a name, such as that of an image or a domain to serve."""
+    may_be_host = not word.option or (len(word.option) == 2 and "/" not in word.value)
+    return may_be_host and re.fullmatch(_BARE_HOST, word.value[:300]) is not None
 
 
 def _is_host_setting(name: str, value: str) -> bool:

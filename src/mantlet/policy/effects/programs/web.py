@@ -116,7 +116,9 @@ def _request(
     """One answer for each URL."""
     for header in headers:
         # A secret in any header is meant to log in. Other text in an unusual one is a way to send data.
-        if sources_of(header) or re.fullmatch(_LOGIN_HEADER, header[:200], re.DOTALL):
+        if sources_of(header) and header[:20].lower().startswith(("referer", "user-agent")):  # These are logged.
+            parts = [*parts, as_data(header)]
+        elif sources_of(header) or re.fullmatch(_LOGIN_HEADER, header[:200], re.DOTALL):
             logins = [*logins, header]
         elif not re.fullmatch(_PLAIN_HEADER, header):
             parts = [*parts, as_data(header)]
