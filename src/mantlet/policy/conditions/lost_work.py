@@ -106,8 +106,7 @@ def replaces_unmerged_branch(run: Run, situation: Situation) -> bool:
 
 
 def has_resolved_conflicts(run: Run, situation: Situation) -> bool:
-    """Aborting is the usual way out of a conflict, and outside a repository there is nothing to abort."""
-    return _cannot_tell(run, situation) or bool(git(run.cwd, "ls-files", "--resolve-undo", "--", ":/"))
+    return _cannot_tell(run, situation) or git(run.cwd, "ls-files", "--resolve-undo", "--", ":/") != ""
 
 
 def _commits_only_in(cwd: str, kind: str, names: list[str]) -> str | None:
