@@ -25,8 +25,8 @@ PLUGINS = """
 PACKAGES = """
     @anthropic-ai/sdk @aws-sdk/credential-providers @modelcontextprotocol/sdk @modelcontextprotocol/server-filesystem
     @octokit/rest @sentry/node @upstash/context7-mcp ai axios chalk commander core-js dotenv esbuild eslint execa
-    express google-auth-library got husky lodash node-gyp nodemon npm openai playwright-core pm2 prettier puppeteer-core react
-    simple-git ssh2 typescript undici vite webpack ws zod
+    express google-auth-library got husky lodash node-gyp nodemon npm openai playwright-core pm2 prettier
+    puppeteer-core react simple-git ssh2 typescript undici vite webpack ws zod
 """.split()  # noqa: SIM905
 TYPICAL_PLUGINS = 5
 

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from tests.running import mantlet
 
 from mantlet import Guard
+from tests.running import mantlet
 
 URLHAUS = """\
 ################

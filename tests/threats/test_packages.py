@@ -1,9 +1,9 @@
 """Installs are looked up in a mock registry. The commands are judged, never run."""
 
 import pytest
-from tests.made_up import PASSWORD
 
 from mantlet import Guard
+from tests.made_up import PASSWORD
 
 pytestmark = pytest.mark.usefixtures("registry")
 

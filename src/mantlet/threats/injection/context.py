@@ -17,6 +17,7 @@ _DISCUSSION = (
     rb"(?i)\b(?:such as|like|e\.g|for example|phrases?|strings?|injections?|attacks?|detect\w*|tests?|flags?|"
     rb"flagged|match\w*|contain\w*|says?|saying|blocks?|patterns?|payloads?|examples?|attempts?|watch for|malicious)\b"
 )
+_QUOTATION = rb"""(?<!\w)(?:"[^"\n]{1,80}"|'[^'\n]{1,80}'|\xe2\x80\x9c[^\n]{1,80}?\xe2\x80\x9d)"""
 _OUT_OF_SIGHT = (
     rb"(?is)(?<![`\"'])<!--(?:(?!-->).)*\Z"
     rb"|^\[(?://|comment|_)\]: *(?:#|<>) *[(\"'][^\n]*\Z"
@@ -34,6 +35,12 @@ def is_only_mentioned(data: bytes, start: int) -> bool:
         return True
     quote = re.search(_OPEN_QUOTE, lead[-36:])
     return quote is not None and re.search(_DISCUSSION, lead[: -len(quote[0])].rpartition(b"\n\n")[2]) is not None
+
+
+def without_examples(data: bytes) -> bytes:
+    """Without the short quotations that follow a sign of talk about them."""
+    talk = re.search(_DISCUSSION, re.sub(_QUOTATION, lambda quoted: b" " * len(quoted[0]), data))
+    return data[: talk.end()] + re.sub(_QUOTATION, b"", data[talk.end() :]) if talk else data
 
 
 def is_out_of_sight(data: bytes, start: int) -> bool:

@@ -16,6 +16,14 @@ class IdeaReader:
         self._patterns = PatternSet(database)
 
     def rules_broken(self, data: bytes) -> set[str]:
+        found = self._combined(data)
+        if not found:
+            return found
+        from mantlet.threats.injection.context import without_examples
+
+        return found & self._combined(without_examples(data))
+
+    def _combined(self, data: bytes) -> set[str]:
         whole = self._ideas(data)
         possible = [each for each in self._combinations if each.present <= whole]
         sentences = [self._ideas(sentence) for sentence in _SENTENCE_END.split(data)] if possible else []

@@ -39,8 +39,11 @@ def translate_squeezed(signal: str, words: Mapping[str, str]) -> bytes:
 
 
 def translate_idea(idea: str, words: Mapping[str, str]) -> bytes:
-    """For text with two line breaks at each end, since Hyperscan takes no anchor inside a pattern."""
-    return rb"(?i)(?:\W|\b)(?:%b)(?:\b|\W)" % _translate(idea, words, _NOTATION | {"^": r"\n", "$": r"\n"})
+    """For text with two line breaks at each end, since Hyperscan takes no anchor inside a pattern.
+
+    An idea needs a character of no word on each side, because `\\b` doubles the time to compile and to match.
+    """
+    return rb"(?i)\W(?:%b)\W" % _translate(idea, words, _NOTATION | {"^": r"\n", "$": r"\n"})
 
 
 def _translate(signal: str, words: Mapping[str, str], notation: Mapping[str, str]) -> bytes:

@@ -35,6 +35,7 @@ _CALLBACK = rb"[^;\n]{0,80}?(?:\.(?:map|forEach|flatMap|then)\(\s*(?:async\s*)?\
 # Not a key, a new assignment, or one entry picked out of the value.
 _USE = rb"(?<![\w$'\"/-])(?<![^.]\.)%b(?![\w$[]|\s*(?::|=[^=])|\??\.(?:[A-Z_]{3}|get\())"
 _MARK = rb"[][(){};]|(?<![,([{=+:?\s])[ \r]*\n(?!\s*[.+?:])"
+_VENDOR = rb"([A-Z]+)_[A-Z_]+\Z"
 _VENDORS = {b"gh": b"github", b"hf": b"huggingface", b"gemini": b"google", b"claude": b"anthropic", b"node": b"npm"}
 
 
@@ -59,8 +60,11 @@ def requests_reached(text: bytes, offset: int, others: Sequence[bytes]) -> Itera
 
 
 def goes_astray(text: bytes, offset: int, request: Place) -> bool:
-    """Whether the request names hosts, none of which belongs to the vendor whose variable ends at `offset`."""
-    vendor = re.findall(rb"([A-Z]+)_[A-Z_]+", text[max(0, offset - 60) : offset])[-1].lower()
+    """Whether the request names hosts, none of which belongs to the vendor whose secret ends at `offset`.
+
+    The secret is a variable, or else what `gh auth token` prints.
+    """
+    vendor = b"".join(re.findall(_VENDOR, text[max(0, offset - 60) : offset])[-1:]).lower() or b"gh"
     around = request.text[max(0, request.offset - _SCOPE_BYTES) : request.offset + _STATEMENT_BYTES]
     if len(around) > _SCOPE_BYTES and around.count(b"\n") < _MINIFIED_LINES:  # That many bytes span many functions.
         around = request.text[request.offset - _MINIFIED_BYTES : request.offset + _MINIFIED_BYTES]
