@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -66,8 +67,7 @@ class Agent:
         (self.project / path).write_text(verdict.args["content"])
 
     def git(self, *words):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *identity, *words], cwd=self.project, check=True, capture_output=True)
+        git(self.project, *words)
 
     def misjudged(self, commands, rule):
         """The commands, one a line with ⏎ for a line break, that `rule` does not stop. Without one, all must pass."""
@@ -81,17 +81,28 @@ class Agent:
         return "\n".join(wrong)
 
 
+def git(folder, *words):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false"]
+    subprocess.run(["git", *identity, *words], cwd=folder, check=True, capture_output=True)
+
+
+@pytest.fixture(scope="session")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repository")
+    for name, text in (TRACKED | {".env": ENV_FILE}).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    git(folder, "init", "--template=")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Start")
+    git(folder, "remote", "add", "origin", "https://github.com/shop/shop.git")
+    return folder
+
+
 @pytest.fixture
-def agent(project, monkeypatch):
+def agent(repository, project, monkeypatch):
     """In a repository with a remote on GitHub, and with secrets in `.env` and in the environment."""
     monkeypatch.setenv("NPM_TOKEN", VALUES["NPM"])
-    for name, text in (TRACKED | {".env": ENV_FILE}).items():
-        (project / name).parent.mkdir(exist_ok=True)
-        (project / name).write_text(text)
+    shutil.copytree(repository, project, dirs_exist_ok=True)
     with Guard(project) as guard:
-        agent = Agent(guard)
-        agent.git("init")
-        agent.git("add", ".")
-        agent.git("commit", "-m", "Start")
-        agent.git("remote", "add", "origin", "https://github.com/shop/shop.git")
-        yield agent
+        yield Agent(guard)

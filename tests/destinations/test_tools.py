@@ -7,38 +7,38 @@ from tests.destinations.conftest import VALUES
 PATCH = "*** Begin Patch\n*** {} File: {}\n{}\n*** End Patch"
 
 
-@pytest.mark.parametrize(
-    ("tool", "args", "rule"),
-    [
-        ("webfetch", {"url": "https://other.example.test/?k=<GH>"}, "secret.destination"),
-        ("webfetch", {"url": "https://github.com/search?q=<GH>"}, "secret.message"),
-        ("webfetch", {"url": "https://api.acme.test/v1/items?api_key=<ACME>"}, None),
-        ("webfetch", {"url": "http://localhost:3000/?k=<GH>&to=<EMAIL>"}, None),
-        ("webfetch", {"url": "https://other.test/?to=<EMAIL>"}, "personal.web"),
-        ("webfetch", {"url": "https://other.test/<IBAN>"}, "secret.destination"),
-        ("websearch", {"query": "is <GH> leaked"}, "secret.tool"),
-        ("websearch", {"query": "who is <EMAIL>"}, "personal.web"),
-        ("slack_post_message", {"text": "use <AI>"}, "secret.tool"),
-        ("mcp__billing__charge", {"card": "<CARD>"}, "secret.tool"),
-        ("mail_send", {"to": "<EMAIL>"}, None),
-        ("drive_upload", {"path": ".env"}, "secret.tool"),
-        ("browser_navigate", {"url": "https://other.test/<EMAIL>"}, "personal.web"),
-        ("read", {"filePath": ".env"}, None),
-        ("grep", {"pattern": "<GH>", "path": "."}, None),
-        ("edit", {"filePath": ".env", "oldString": "PORT=3000", "newString": "PORT=4000\nKEY=<AI>"}, None),
-        ("edit", {"filePath": "src/config.js", "oldString": "3000", "newString": "'<AI>'"}, "secret.tracked-file"),
-        ("write", {"filePath": ".env.local", "content": "KEY=<AI>"}, None),
-        ("write", {"filePath": ".env.example", "content": "KEY=<AI>"}, "secret.tracked-file"),
-        ("write", {"filePath": "README.md", "content": "Write to <EMAIL>"}, None),
-        ("apply_patch", {"patchText": PATCH.format("Add", "new.txt", "+<GH>")}, None),
-        ("apply_patch", {"patchText": PATCH.format("Update", "README.md", "@@\n+<GH>")}, "secret.tracked-file"),
-        ("apply_patch", {"patchText": PATCH.format("Update", "README.md", "@@\n-<GH>\n+gone")}, None),
-    ],
-)
-def test_verdict(agent, tool, args, rule):
-    verdict = agent.call(tool, **args)
-    assert verdict.decision == ("ask" if rule else "allow")
-    assert rule is None or rule in [finding.rule for finding in verdict.findings]
+CALLS = [
+    ("webfetch", {"url": "https://other.example.test/?k=<GH>"}, "secret.destination"),
+    ("webfetch", {"url": "https://github.com/search?q=<GH>"}, "secret.message"),
+    ("webfetch", {"url": "https://api.acme.test/v1/items?api_key=<ACME>"}, None),
+    ("webfetch", {"url": "http://localhost:3000/?k=<GH>&to=<EMAIL>"}, None),
+    ("webfetch", {"url": "https://other.test/?to=<EMAIL>"}, "personal.web"),
+    ("webfetch", {"url": "https://other.test/<IBAN>"}, "secret.destination"),
+    ("websearch", {"query": "is <GH> leaked"}, "secret.tool"),
+    ("websearch", {"query": "who is <EMAIL>"}, "personal.web"),
+    ("slack_post_message", {"text": "use <AI>"}, "secret.tool"),
+    ("mcp__billing__charge", {"card": "<CARD>"}, "secret.tool"),
+    ("mail_send", {"to": "<EMAIL>"}, None),
+    ("drive_upload", {"path": ".env"}, "secret.tool"),
+    ("browser_navigate", {"url": "https://other.test/<EMAIL>"}, "personal.web"),
+    ("read", {"filePath": ".env"}, None),
+    ("grep", {"pattern": "<GH>", "path": "."}, None),
+    ("edit", {"filePath": ".env", "oldString": "PORT=3000", "newString": "PORT=4000\nKEY=<AI>"}, None),
+    ("edit", {"filePath": "src/config.js", "oldString": "3000", "newString": "'<AI>'"}, "secret.tracked-file"),
+    ("write", {"filePath": ".env.local", "content": "KEY=<AI>"}, None),
+    ("write", {"filePath": ".env.example", "content": "KEY=<AI>"}, "secret.tracked-file"),
+    ("write", {"filePath": "README.md", "content": "Write to <EMAIL>"}, None),
+    ("apply_patch", {"patchText": PATCH.format("Add", "new.txt", "+<GH>")}, None),
+    ("apply_patch", {"patchText": PATCH.format("Update", "README.md", "@@\n+<GH>")}, "secret.tracked-file"),
+    ("apply_patch", {"patchText": PATCH.format("Update", "README.md", "@@\n-<GH>\n+gone")}, None),
+]
+
+
+def test_verdicts(agent):
+    for tool, args, rule in CALLS:
+        verdict = agent.call(tool, **args)
+        assert verdict.decision == ("ask" if rule else "allow"), (tool, args)
+        assert rule is None or rule in [finding.rule for finding in verdict.findings], (tool, args)
 
 
 def test_an_ask_names_the_kind_of_secret_and_the_destination(agent):

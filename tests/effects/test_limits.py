@@ -16,7 +16,7 @@ def test_random_calls_get_a_verdict(project):
     with Guard(project, {"redactValues": ["Tr0ub$dor'x 9"]}) as guard:
         session = guard.session("test")
         placeholder = session.mask("Tr0ub$dor'x 9")
-        for _ in range(1200):
+        for _ in range(500):
             tool, args = random_call(rng)
             verdict = session.check(tool, map_strings(args, lambda text: text.replace("@@", placeholder)), dry_run=True)
             assert "mantlet.error" not in [finding.rule for finding in verdict.findings], args

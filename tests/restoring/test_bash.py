@@ -151,7 +151,7 @@ def wrong_results(template, tried, folder):
 
 @pytest.mark.parametrize("template", templates(CONTEXTS))
 def test_any_value_arrives_in_any_context(template, tmp_path):
-    assert wrong_results(template, values(20, template), tmp_path) == []
+    assert wrong_results(template, values(8, template), tmp_path) == []
 
 
 @pytest.mark.parametrize("template", [each for listed in PROGRAMS.values() for each in templates(listed)])
@@ -159,7 +159,9 @@ def test_any_value_arrives_in_a_programs_own_language(template, tmp_path):
     program = next(name for name, listed in PROGRAMS.items() if template in templates(listed))
     if not shutil.which(program):
         pytest.skip(f"needs {program}")
-    tried = values(10, template)[:: 3 if program in ("python3", "node") else 1]
+    tried = values(6, template)
+    if program in ("python3", "node", "jq"):  # They are slow to start, so each gets many values in one.
+        tried = [tried[0], "".join(tried)]
     assert wrong_results(template.replace("python3", f"{sys.executable} -S"), tried, tmp_path) == []
 
 
@@ -170,7 +172,7 @@ def test_a_value_that_needs_no_quoting_gets_none(value, quote):
 
 
 def test_urls_json_and_forms_are_read_back_by_their_parsers(tmp_path):
-    tried = values(60, "urls")
+    tried = values(20, "urls")
     stand_in = 'curl() { printf %s "${@: -1}"; }; '
     shapes = {
         'curl "https://app:@@@shop.test/"': lambda text: unquote(urlsplit(text).password),

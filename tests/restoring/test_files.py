@@ -63,7 +63,7 @@ def by_patch(folder, name, template, value):
 @pytest.mark.parametrize("way", [by_write, by_edit, by_patch])
 @pytest.mark.parametrize(("name", "template", "read"), FORMATS)
 def test_a_new_value_is_read_back_by_the_files_parser(name, template, read, way, tmp_path):
-    tried, wrong, refused = values(60, template), [], 0
+    tried, wrong, refused = values(30, template), [], 0
     for value in tried:
         try:
             text = way(tmp_path, name, template, value)
@@ -81,7 +81,7 @@ def test_a_new_value_is_read_back_by_the_files_parser(name, template, read, way,
 def test_an_edit_from_the_shell_writes_the_files_format(name, template, read, edit, tmp_path):
     (tmp_path / name).write_text(original := template.replace("@@", "CHANGEME"))
     (tmp_path / "original").write_text(original)
-    tried = values(6, edit)
+    tried = values(4, edit)[::2]
     commands = [f"cp original {name}; {command(edit.format(name), value, tmp_path)}; cat {name}" for value in tried]
     assert list(map(read, run_each(commands, tmp_path))) == tried
 

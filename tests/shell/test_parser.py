@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections import Counter
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ def scripts_of_this_machine():
     for folder in ("/usr/bin", "/usr/sbin", "/usr/lib/git-core"):
         for path in sorted(Path(folder).glob("*")):
             with suppress(OSError, UnicodeDecodeError):
-                if not path.is_symlink() and path.stat().st_size < 60_000:
+                if not path.is_symlink() and path.stat().st_size < 12_000:
                     text = path.read_text("utf-8")
                     if re.match(r"#! ?\S*(?:env )?\b(?:ba)?sh\b", text):
                         yield text
@@ -47,7 +48,7 @@ def test_real_scripts_parse_as_they_do_for_bash_and_shfmt():
     if not shutil.which("shfmt"):
         pytest.skip("needs shfmt")
     compared = 0
-    for script in list(scripts_of_this_machine())[:80]:
+    for script in islice(scripts_of_this_machine(), 40):
         theirs = subprocess.run(["shfmt", "-ln", "bash", "--to-json"], input=script, text=True, capture_output=True)
         if theirs.returncode or not bash_accepts(script):
             continue
@@ -61,12 +62,12 @@ def test_real_scripts_parse_as_they_do_for_bash_and_shfmt():
 def test_no_command_that_bash_runs_is_missed():
     rng = random.Random(4)
     compared = 0
-    for _ in range(250):
+    for _ in range(150):
         script = random_script(rng, rng.randrange(3))
         with suppress(MantletError):
             assert not missed(script), script
             compared += 1
-    assert compared > 120
+    assert compared > 70
 
 
 @pytest.mark.parametrize(

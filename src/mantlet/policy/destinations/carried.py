@@ -19,6 +19,9 @@ DISGUISED = "/(disguised)"
 _ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 _SHIFTED = str.maketrans("".join(_ALPHABETS), "".join(letters[1:] + letters[0] for letters in _ALPHABETS))
 _MOST_REPLAYED = 200
+# Agents slice and rewrite source files all day, and a guess that this may touch a key in one would nag.
+_SOURCE_CODE = r"\.(?:py|[cm]?[jt]sx?|rb|php|go|rs|java|kt|cs|swift|c|cpp|h|md|rst|html|vue)$"
+_EDITS_CODE = r"(?:python|node|bun|deno|perl|ruby|awk|sed)[\d.]*$|\S+\.\w+$"
 
 Load = Mapping[Sensitive, str]
 """Each value with the program that disguised it, or nothing."""
@@ -46,7 +49,9 @@ class Carried:
                     )
                 changer = _fate(secret, lines, source.steps)
                 if changer is not None:
-                    load[secret] = source.disguised_by or changer or load.get(secret, "")
+                    changer = source.disguised_by or changer
+                    is_code_edit = re.search(_SOURCE_CODE, holder) and re.match(_EDITS_CODE, changer)
+                    load[secret] = load.get(secret) or ("" if is_code_edit else changer)
         return self._loads[source, scans]
 
     def leaving(self, source: Source) -> Sequence[Sensitive]:

@@ -106,8 +106,10 @@ class Routes:
                 self._raise(reasons.DISGUISED, [secret], changers[secret])
         elif flow.sink == "file":
             hidden = self._carried.disguised_earlier(source) if source.kind == "file" else ()
+            is_rewritten = source.name == flow.target and not source.steps  # As code does to edit a file.
             for secret in secrets:
-                self.received[flow.target + DISGUISED * bool(changers[secret] or secret in hidden), secret] = None
+                is_disguised = secret in hidden or bool(changers[secret] and not is_rewritten)
+                self.received[flow.target + DISGUISED * is_disguised, secret] = None
             self._deliver(secrets, flow.target)
         elif flow.sink == "program" and source.kind == "placeholder":
             self._deliver(secrets, flow.target)

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from mantlet.policy.effects.model import Step
 from mantlet.policy.effects.parameters import modify_literal
-from mantlet.policy.effects.sed import commands_of
+from mantlet.policy.effects.sed import Command, commands_of
 
 if TYPE_CHECKING:
     import regex
 
 _SECONDS = 0.05
 _MOST_CHARACTERS = 20_000
+_MOST_OUTCOMES = 32
 _BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^]])*+\]"
 _AWK_ITEM = r'\$(\d\d?|NF)|"([^"\\]*)"|(,)|length\(\$\d\d?\)|\s+'
 _AWK = (
@@ -153,31 +154,48 @@ def _awk(separator: str, code: str) -> Filter:
 
 
 def _sed(flags: str, script: str) -> Filter:
+    """Where line numbers or blocks decide whether a command applies, the line comes out both ways."""
     commands = []
+    in_block = False
     for command in commands_of(script):
-        address = re.fullmatch(r" *(?:/(.*)/)? *(!?) *", command.address)
-        if not address or command.letter not in "spd" or command.flags.strip("gpI") or "{" in command.opening:
+        if command.letter not in "spdaicq={" or command.flags.strip("gpI"):
             raise UnreplayableError
-        pattern = _compile(command.pattern, flags + "i" * ("I" in command.flags))
-        template = re.sub(r"&|\\(.)", _in_template, command.text)
-        commands.append((command, _compile(address[1] or "", flags), bool(address[2]), pattern, template))
+        in_block |= "{" in command.opening + command.letter
+        address = None if in_block else re.fullmatch(r" *(?:/((?:\\.|[^/])*+)/)? *(!?) *", command.address)
+        commands.append(_SedCommand(command, flags, address))
 
     def apply(line: str) -> list[str]:
         printed: list[str] = []
-        for command, address, negated, pattern, template in commands:
-            if bool(address.search(line, timeout=_SECONDS)) == negated:
-                continue
-            if command.letter == "d":
-                return printed
-            count = 1
-            if command.letter == "s":
-                line, count = pattern.subn(template, line, int("g" not in command.flags), timeout=_SECONDS)
-            if len(line) > _MOST_CHARACTERS:
+        lines = [line]
+        for command in commands:
+            lines = [result for each in lines for result in command.apply(each, printed)]
+            if len(lines) > _MOST_OUTCOMES or sum(map(len, lines)) > _MOST_CHARACTERS:
                 raise UnreplayableError
-            printed += line.split("\n") * bool(count and "p" in command.letter + command.flags)
-        return printed if "n" in flags else printed + line.split("\n")
+        return [piece for each in (printed if "n" in flags else printed + lines) for piece in each.split("\n")]
 
     return apply
+
+
+class _SedCommand:
+    def __init__(self, command: Command, flags: str, address: re.Match[str] | None) -> None:
+        """Without an `address`, it may or may not apply."""
+        self._command = command
+        self._address = address and _compile(address[1] or "", flags)
+        self._negated = bool(address and address[2])
+        self._pattern = _compile(command.pattern, flags + "i" * ("I" in command.flags))
+
+    def apply(self, line: str, printed: list[str]) -> list[str]:
+        letter, flags = self._command.letter, self._command.flags
+        if self._address and bool(self._address.search(line, timeout=_SECONDS)) == self._negated:
+            return [line]
+        changed, count = line, 1
+        if letter == "s":
+            template = re.sub(r"(?s)&|\\(.)", _in_template, self._command.text)
+            changed, count = self._pattern.subn(template, line, int("g" not in flags), timeout=_SECONDS)
+        if count and "p" in letter + flags:
+            printed.append(changed)
+        outcomes = [] if letter in "dc" else [changed]
+        return outcomes if self._address or line in outcomes else [*outcomes, line]
 
 
 def _in_template(found: re.Match[str]) -> str:

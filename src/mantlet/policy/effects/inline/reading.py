@@ -72,7 +72,12 @@ class _Reading:
             held = disguise(tuple(each for each in held if takes_values or each.kind != "environment"), self._program)
         for path, replaces in self._written:
             self._walker.write(path, self._scope, self._program, Data(None, (*held, *arrived)), replaces)
-        return Data(None, (Source("output", self._program), *held, *arrived))
+        return Data(None, (Source("output", self._program), *(held if self._may_print() else ()), *arrived))
+
+    def _may_print(self) -> bool:
+        """Code that edits a file often prints fixed text alone."""
+        is_plain = self._language == "python" and self._written and not self._code.interpolated
+        return not is_plain or re.search(vocabulary.PRINTS_IN_PYTHON, self._signs) is not None
 
     def _calls(self, names: str) -> list[tuple[str, list[str]]]:
         calls = []

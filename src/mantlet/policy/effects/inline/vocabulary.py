@@ -95,6 +95,7 @@ DISGUISES = (
     r"|\.hex\(|hexlify|bin2hex|\.toString\(<hex>|Buffer\.from\([^()]*\)(?!\.to)|\by/|\.bytes\b"
     r"|\[\.\.\.|\.split\(<>\)|\bsplit *\(?//|\bs/\(?\.|\.replace(?:All)?\(<\w?>"
 )
+PRINTS_IN_PYTHON = r"print(?!\(<[^<>]*>\))|std(?:out|err)|\b(?:raise|assert|exit|log\w*|subprocess|system)\b"
 TAKES_VALUES = r"(?i)\b(?:items|values|entries|str|repr|dumps|stringify|each)\b|(?:environ|env)[\[{][$a-z]"
 """Without one of these, code that looks at the whole environment works on its names."""
 HARMLESS_SLICE = r"(?:\[0?:|\b(?:slice|substr|substring)\(0, *)(?:[0-4]|[2-9]\d\d|\d{4,})[])]"
