@@ -48,13 +48,15 @@ def main(argv: Sequence[str] | None = None) -> None:
         runs = [start(project) for _ in range(RUNS)]
     rows = []
     for name, figures, target in zip(REQUESTS, zip(*runs, strict=True), (TARGET, "", ""), strict=True):
-        seconds, size = min(figures)
-        rows.append([name, f"{seconds * 1000:.0f} ms", f"{size / 1e6:.0f} MB", target])
-    print_table(f"The engine's start, best of {RUNS}", ["Answer", "Time", "Peak memory", "Target"], rows)
+        seconds, busy, size = map(min, zip(*figures, strict=True))
+        rows.append([name, f"{seconds * 1000:.0f} ms", f"{busy * 1000:.0f} ms", f"{size / 1e6:.0f} MB", target])
+    print_table(
+        f"The engine's start, best of {RUNS}", ["Answer", "Time", "CPU time so far", "Peak memory", "Target"], rows
+    )
 
 
-def start(project: Path) -> list[tuple[float, int]]:
-    """The seconds that each answer took, and the engine's peak memory by then."""
+def start(project: Path) -> list[tuple[float, float, int]]:
+    """The seconds that each answer took, and the engine's CPU seconds and peak memory by then."""
     greeting = {"protocol": PROTOCOL, "major": 1, "loads": [], "directory": str(project), "root": str(project)}
     words = [sys.executable, "-P", "-m", "mantlet.opencode.engine"]
     figures = []
@@ -68,7 +70,8 @@ def start(project: Path) -> list[tuple[float, int]]:
             if "error" in reply or "refusal" in reply:
                 sys.exit(f"The engine did not answer: {reply}")
             peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{engine.pid}/status").read_text())
-            figures.append((seconds, int(peak[1]) * 1024))
+            busy = int(Path(f"/proc/{engine.pid}/schedstat").read_text().split()[0]) / 1e9
+            figures.append((seconds, busy, int(peak[1]) * 1024))
             began = time.perf_counter()
     return figures
 

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from mantlet.opencode.fake_provider import FakeProvider
+from tests.conftest import RULE_CACHE
 from tests.opencode.canaries import canary, leaked
 from tests.opencode.harness import Host, providers_at
+from tests.running import mantlet
 from tests.server.running import Provider
 
 
@@ -19,6 +21,13 @@ def running(http_server):
         threading.Thread(target=http_server.serve_forever, args=(0.02,), daemon=True).start()
         yield http_server
         http_server.shutdown()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_rules(tmp_path_factory):
+    """Compiling takes a busy machine longer than a test waits for OpenCode."""
+    folder = tmp_path_factory.mktemp("compiling")
+    mantlet("doctor", cwd=folder, env={"HOME": str(folder), "PATH": str(folder), "MANTLET_CACHE_DIR": str(RULE_CACHE)})
 
 
 @pytest.fixture(scope="session")

@@ -111,9 +111,9 @@ def _chunks(reply: Reply, number: int) -> Iterator[dict[str, Any]]:
         deltas += [{"content": piece} for piece in _pieces(text)]
     calls = [part for part in reply if isinstance(part, Call)]
     for index, call in enumerate(calls):
-        opening = {"id": f"call_{number}_{index}", "type": "function", "function": {"name": call.tool}}
+        opening: dict[str, Any] = {"id": f"call_{number}_{index}", "type": "function", "function": {"name": call.tool}}
         rest = [{"function": {"arguments": piece}} for piece in _pieces(json.dumps(call.args))]
-        deltas += [{"tool_calls": [{"index": index, **item}]} for item in (opening, *rest)]
+        deltas += [{"tool_calls": [{"index": index, **item}]} for item in [opening, *rest]]
     for delta in deltas:
         yield {"choices": [{"index": 0, "delta": delta}]}
     ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
