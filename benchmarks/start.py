@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 def start(project: Path) -> list[tuple[float, float, int]]:
     """The seconds that each answer took, and the engine's CPU seconds and peak memory by then."""
     greeting = {"protocol": PROTOCOL, "major": 1, "loads": [], "directory": str(project), "root": str(project)}
-    words = [sys.executable, "-P", "-m", "mantlet.opencode.engine"]
+    words = [sys.executable, "-P", "-m", "mantlet.opencode"]
     figures = []
     began = time.perf_counter()
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:

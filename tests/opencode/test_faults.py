@@ -13,7 +13,7 @@ from tests.opencode.harness import Host, assert_history_only_grows, placeholder,
 
 def engine_of(server):
     """The engine's process id. OpenCode has other children, such as MCP servers."""
-    listed = subprocess.run(["pgrep", "-P", str(server.pid), "-f", "mantlet.opencode.engine"], capture_output=True)
+    listed = subprocess.run(["pgrep", "-P", str(server.pid), "-f", "m mantlet.opencode$"], capture_output=True)
     return int(listed.stdout)
 
 

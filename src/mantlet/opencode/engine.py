@@ -140,7 +140,3 @@ def main() -> None:
         for line in requests:
             send(json.dumps(engine.answer(json.loads(line)), separators=(",", ":")))
     engine.close()
-
-
-if __name__ == "__main__":
-    main()

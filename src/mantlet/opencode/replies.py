@@ -1,7 +1,5 @@
 """What the user reads: replies and tool output with their real values, and a session's title."""
 
-import textwrap
-
 from mantlet.opencode.exchange import Exchange
 
 _TITLE_CHARS = 60
@@ -27,4 +25,8 @@ def title(exchange: Exchange) -> str:
     masked = exchange.session.mask(" ".join(typed).strip())[: 10 * _TITLE_CHARS]
     # `opencode run` puts quotes around a prompt with spaces.
     line = "".join(char if char.isprintable() else " " for char in masked).strip('"')
-    return textwrap.shorten(line, _TITLE_CHARS, placeholder="…").lstrip("…") or line[:_TITLE_CHARS]
+    line = " ".join(line.split())
+    if len(line) <= _TITLE_CHARS:
+        return line
+    # At a space if there is one, so that no placeholder is cut in two.
+    return line[:_TITLE_CHARS].rsplit(" ", 1)[0] + "…"

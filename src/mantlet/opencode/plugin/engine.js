@@ -62,9 +62,7 @@ export class Engine {
 
   #start() {
     // Nothing may be imported or run from the project's folder.
-    const [program, ...args] = existsSync(PYTHON)
-      ? [PYTHON, "-P", "-m", "mantlet.opencode.engine"]
-      : ["mantlet", "engine"];
+    const [program, ...args] = existsSync(PYTHON) ? [PYTHON, "-P", "-m", "mantlet.opencode"] : ["mantlet", "engine"];
     const { PYTHONPATH: _, ...env } = process.env;
     const child = spawn(program, args, { cwd: dirname(process.execPath), env, windowsHide: true });
     /** @type {((reply: Json) => void)[]} */
