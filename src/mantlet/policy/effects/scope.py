@@ -39,7 +39,10 @@ class Scope:
 
     def child(self, wrapper: str = "") -> "Scope":
         """The scope of a subshell, or of the command inside a wrapper."""
-        child = Scope(self.cwd, self.place, (*self.wrappers, wrapper) if wrapper else self.wrappers)
+        child = Scope.__new__(Scope)  # Every command of a pipeline gets one, so no field is set twice.
+        child.cwd = self.cwd
+        child.place = self.place
+        child.wrappers = (*self.wrappers, wrapper) if wrapper else self.wrappers
         child.variables = self.variables.copy()
         child.arrays = self.arrays.copy()
         child.prefix = self.prefix

@@ -51,6 +51,9 @@ class Code:
         text = token[0]
         if text[0] in "#/":
             return ""
+        if text[0] in "'\"" and text[1:2] != text[0] and "\\" not in text and "{" not in text:  # As most strings are.
+            self.strings.append(piece(self._text, text[1:-1]))
+            return f"\x00{len(self.strings) - 1}\x01"
         prefix = text[: len(text) - len(text.lstrip("rbfuRBFUqQx%"))]
         quoted = text[len(prefix) :]
         width = 3 if self._language == "python" and quoted[:3] in ("'''", '"""') else 1

@@ -50,6 +50,7 @@ class _Reading:
         self._language = script.language
         self._words = vocabulary.VOCABULARIES.get(script.language, vocabulary.OTHER)
         self._code = Code(script.code or "", script.language, scope.arrays.get("@", ()))
+        self._text = script.code or ""
         self._held = script.given
         """All that the code has been given or has read so far."""
         self._written: list[tuple[str, bool]] = []
@@ -91,8 +92,10 @@ class _Reading:
 
     def _read_variables(self) -> None:
         code, walker = self._code, self._walker
-        if "dotenv" in self._signs:
+        if "dotenv" in self._text:
             walker.env_files.append(walker.locate(".env", self._scope))
+        if "env" not in self._text.lower() and "_SERVER" not in self._text and "expandvars" not in self._text:
+            return
         inside_strings = [
             re.sub("[\"']", "", text) for text in (*code.interpolated, *code.strings) if "env" in text.lower()
         ]
@@ -217,14 +220,15 @@ class _Reading:
 
     def _evaluate(self, arrived: Sources) -> None:
         """Text that is run as code: a literal is judged in turn, and anything else by where it may come from."""
-        for _, arguments in self._calls(f"{self._words.evaluates}|system|execSync|popen"):
+        calls = self._calls(f"{self._words.evaluates}|system|execSync|popen")
+        for _, arguments in calls:
             if not arguments[0] or not self._code.value(arguments[0]).startswith(UNKNOWN):
                 continue
             sources = (*arrived, *(source for source in self._held if source.kind in ("download", "decoded")))
             if not sources and re.search(vocabulary.DECODES, self._signs):
                 sources = (Source("decoded", self._program),)
             self._walker.flow(sources, "code", self._program, self._program)
-        for _, arguments in self._calls(self._words.evaluates):
+        for _, arguments in self._calls(self._words.evaluates) if calls else ():
             if is_known(text := self._code.value(arguments[0])):
                 self._walker.execute(as_data(text), self._scope, self._program, self._language)
 
