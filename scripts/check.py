@@ -17,7 +17,7 @@ TOOLS = ROOT / ".tools"
 NPM = shutil.which("npm") or "npm"
 
 HOSTS = {"opencode1": "opencode-ai@1.19.5", "opencode2": "@opencode/cli@2.2.5"}
-DEBIAN_PACKAGES = {"rg": "ripgrep", "shfmt": "shfmt", "chromium": "chromium", "ip": "iproute2"}
+DEBIAN_PACKAGES = {"rg": "ripgrep", "shfmt": "shfmt", "chromium": "chromium", "ip": "iproute2", "tmux": "tmux"}
 TORCH = "torch==2.13.0"
 MODEL = "dslim/distilbert-NER"
 LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

@@ -225,7 +225,7 @@ class Guard:
             engine.sources.load(settings, self.project, files)
             engine.sources.learn([KnownValue(self._key.text, Kind("PRIVATE_KEY", KEY_RULE, "MANTLET_KEY"))])
             audit_path = Path(settings.audit_path) if settings.audit_path else self.home.audit
-            audit = AuditLog(audit_path, self.home.state, self._key.derive("audit"), settings.audit_retention_days)
+            audit = AuditLog(audit_path, self.home.heads, self._key.derive("audit"), settings.audit_retention_days)
             resources.callback(audit.close)
 
             self._of_engine.close()

@@ -40,6 +40,11 @@ class Home(NamedTuple):
     def audit(self) -> Path:
         return self.state / "audit"
 
+    @property
+    def heads(self) -> Path:
+        """Where each audit log ends, kept apart from the logs."""
+        return self.state / "heads"
+
 
 def _platform_folders() -> tuple[Path, Path, Path]:
     def folder(variable: str, default: str) -> Path:

@@ -157,6 +157,7 @@ class Responses:
     def whole(self, *parts):
         output = [self._item(at, part) for at, part in enumerate(parts)]
         fields = {"created_at": 1, "model": "m", "tools": [], "tool_choice": "auto", "parallel_tool_calls": True}
+        fields["usage"] = {"input_tokens": 1, "output_tokens": 1}
         return {"id": "resp_1", "object": "response", "status": "completed", "output": output, **fields}
 
     def stream(self, *parts):
