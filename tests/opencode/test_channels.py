@@ -5,7 +5,7 @@ import json
 
 from mantlet.opencode.fake_provider import Call
 from tests.opencode.canaries import canary, key, missing
-from tests.opencode.harness import assert_history_only_grows, placeholder, wait_for
+from tests.opencode.harness import assert_history_only_grows, placeholder, tool_results, wait_for
 
 AWKWARD = "Tr0ub$dor'x 9`id`"
 
@@ -56,6 +56,16 @@ def test_attachments_commands_and_the_users_shell_are_masked(server):
 
     assert not missing(host.provider, "attached", "pasted", "template", "argument", "users_shell")
     assert not host.provider.saw(pasted)
+
+
+def test_a_key_that_opencode_cuts_in_two_stays_hidden(server):
+    host = server.host
+    host.write("long.txt", f"lengthy {'x ' * 980}{key('cut')} and more\n")
+    host.provider.script += [lambda _: [host.on_file("read", "long.txt"), Call("grep", {"pattern": "^lengthy"})]]
+    server.say(server.new_session(), "Look.")
+
+    assert ["x x ..." in result for result in tool_results(host.provider.turns[-1])] == [True, True]
+    assert not host.provider.saw(key("cut")[:12])
 
 
 def test_what_another_plugin_adds_late_is_masked(server):

@@ -3,6 +3,7 @@
 import re
 from binascii import a2b_base64
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from string import ascii_letters, digits
 from typing import Any, NamedTuple
 
 from mantlet.json_walk import strings
@@ -23,6 +24,9 @@ _FROM_MCP = (
     r"(?s)(<mcp_instructions>.*?</mcp_instructions>"
     r"|\A(?:# |The )Code Mode.*?(?=\n\n(?:<mcp_instructions>|Skills provide|Instructions from: )|\Z))"
 )
+_LINE_CHARS = 2000
+_LONGEST_KEY = 256
+_KEY_CHARACTERS = f"{ascii_letters}{digits}_+/=.-"
 _SIGNATURES = ("signature", "redactedData", "reasoningEncryptedContent", "thoughtSignature", "reasoningOpaque")
 
 
@@ -46,6 +50,7 @@ class Field(NamedTuple):
     skips_keys: bool = False
     restored: str = ""
     """A pattern for the parts that Mantlet may have restored, and that the host stored in that form."""
+    cuts_lines: bool = False
     data_url: str = ""
     """What stands in front of the text, if it is held in base64."""
 
@@ -71,6 +76,19 @@ def origin_of(tool: str) -> Origin:
     if kind in ("webfetch", "websearch"):
         return "web"
     return "mcp" if kind in ("mcp", "unknown", "execute") else "tool"
+
+
+def without_cut_words(output: str) -> str:
+    """`read` and `grep` cut long lines before any plugin sees them, and most of a key would no longer look like one."""
+
+    def shortened(line: str) -> str:
+        kept, dots, remark = line.rpartition("...")
+        if len(kept) < _LINE_CHARS or not re.fullmatch(r"( \(line truncated[^)]*\))?", remark):
+            return line
+        whole_words = kept.rstrip(_KEY_CHARACTERS)
+        return whole_words + dots + remark if len(kept) - len(whole_words) <= _LONGEST_KEY else line
+
+    return "\n".join(map(shortened, output.split("\n"))) if "..." in output else output
 
 
 def read_definition(definition: Any) -> Item:
@@ -209,7 +227,9 @@ def _tool_content_2(path: Path, tool: str, parts: Sequence[Json]) -> Iterator[Fi
 def _content(path: Path, value: Any, origin: Origin, tool: str = "") -> Field:
     """What a person, a file or a tool said."""
     sources = () if tool in OWN_TOOLS else [Source("\n".join(strings(value)), origin, tool)]
-    return Field(path, value, origin, sources, takes_notes=isinstance(value, str), skips_keys=True)
+    is_text = isinstance(value, str)
+    cuts_lines = is_text and tool in ("read", "grep")
+    return Field(path, value, origin, sources, takes_notes=is_text, skips_keys=True, cuts_lines=cuts_lines)
 
 
 def _system_text(path: Path, text: str) -> Field:

@@ -124,6 +124,8 @@ def _mask_fields(exchange: Exchange, drafts: Iterable[Draft]) -> Counter[str]:
         for index, field in enumerate(draft.item.fields):
             if field.restored and isinstance(field.value, str):
                 draft.values[index] = re.sub(field.restored, lambda part: session.original(part[0]), field.value)
+            if field.cuts_lines:
+                draft.values[index] = fields.without_cut_words(draft.values[index])
             places.append((draft, index, field.origin, skipped if field.skips_keys else set()))
     texts = [(text, origin) for draft, index, origin, skip in places for text in strings(draft.values[index], skip)]
     results = session.mask_texts(texts) if texts else []
