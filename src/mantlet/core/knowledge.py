@@ -52,11 +52,7 @@ class CallKnowledge:
     def detected_in(self, path: str) -> list[Sensitive]:
         if path not in self._detected:
             text, detector = paths.text_of(path), self._engine.detector
-            values = [
-                KnownValue(text[span.start : span.end], span.kind, span.decoded)
-                for span in (detector.scan(text) if text else ())
-                if span.type in SECRET_TYPES and span.reach != "here"
-            ]
+            values = detector.secret_values(text) if text else []
             self._detected[path] = self._sensitive(map(self._entry_for, values))
         return self._detected[path]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from mantlet.core.env_search import EnvSearch
 from mantlet.core.ledger import FileLedger
 from mantlet.detect import Detector
-from mantlet.detect.span import SECRET_TYPES, KnownValue
+from mantlet.detect.span import KnownValue
 from mantlet.files import read_text
 from mantlet.mask.entry import Entry
 from mantlet.mask.placeholders import clean_label
@@ -72,12 +72,7 @@ class Sources:
         self.by_real_path = self.by_real_path | {real_path: by_name}
 
     def _secrets_in(self, path: Path) -> list[KnownValue]:
-        text = read_text(path) if path.is_file() else ""
-        return [
-            KnownValue(text[span.start : span.end], span.kind, span.decoded)
-            for span in self._detector.scan(text)
-            if span.type in SECRET_TYPES and span.reach != "here"
-        ]
+        return self._detector.secret_values(read_text(path)) if path.is_file() else []
 
     def _entry(self, value: KnownValue, *, trust_neighbours: bool) -> Entry:
         kind = value.kind

@@ -18,7 +18,7 @@ _JUDGED = 256
 """A longer value is judged by this much of it, so that a line full of names costs linear time."""
 
 _NAME_AND_SEPARATOR = LazyPattern(
-    rf"(?:{separators.PASSWORD_WORD}|{separators.TOKEN_WORD}|api|[_.]pat|[_.]pw)[\w.-]{{0,48}}+(?P<end>)"
+    rf"(?:_?api|[_.]pat|[_.]pw|{separators.PASSWORD_WORD}|{separators.TOKEN_WORD})[\w.-]{{0,48}}+(?P<end>)"
     + separators.NAMED_SEPARATOR
 )
 _NAME_BACKWARDS = LazyPattern(r"[\w.-]*?(?=[nrt]\\)|[\w.-]*")
@@ -42,8 +42,13 @@ _TERM = LazyPattern(
     r"(?i)(?:[a-z_/.-]*?(?:sha|utf|base|aes|rsa|pkcs|pbkdf|argon|int|float|oauth|ipv|rfc)"
     r"|(?:[a-z]++[-_/.])*?(?:md|[hre]s|[uifvx]|ed|win))[-_#]?\d{1,5}+(?:[a-z]{1,8}+\d{0,3}+)?(?:[-_/.][a-z]++\d{0,4}+){0,4}\Z"
 )
-# A test's result, a Debian package's architecture, and the name service's settings.
-_NOT_A_SETTING = LazyPattern(r"X?PASS: |[\w.-]+:(?:amd64|arm64|i386)\Z|passwd: +(?:compat|files|systemd)\Z")
+# A test's result, a Debian package's architecture, the name service's settings, an ARN, and a list of C macros.
+_NOT_A_SETTING = LazyPattern(
+    r"X?PASS: |[\w.-]+:(?:amd64|arm64|i386)\Z|passwd: +(?:compat|files|systemd)\Z|(?<=\d:)secret:|\w+\s+\w+,\d"
+)
+_ELEMENT_TEXT = LazyPattern(r"[^\s<]{1,256}(?=</)")
+_ONE_RUN = LazyPattern(r"[A-Za-z0-9]+|(?=(?:.*\d){3})[\w=+/-]{16,}")
+_LEET_WORD = LazyPattern(r"[a-z]\d+[a-z]|[A-Z][a-z]*\d+[a-z]{2}")
 _SERVER = LazyPattern(r"(?i)(?:server|host|data source|endpoint)=(?:tcp:|\w+://)?([\w.-]+)")
 
 
@@ -84,6 +89,8 @@ def _value_at(text: str, start: int, before_name: str) -> tuple[int, int, bool]:
         start, end = quoted.span(quoted.lastgroup or 0)
         scheme = _SCHEME.match(text, start, end)
         return scheme.end() if scheme else start, end, True
+    if text[start - 1] == ">" and (element := _ELEMENT_TEXT.match(text, start)):
+        return start, element.end(), False
     bare = _BARE.match(text, start, start + _JUDGED)
     if bare is None:
         return start, start, False
@@ -164,12 +171,14 @@ def _is_chosen_secret(text: str, assignment: Assignment, value: str, secrecy: Se
         shapes.words_of(value)
     )
     if " " in value:
-        return "phrase" in assignment.name.lower() and assignment.separator == "assigns" and not repeats_name
+        is_mangled = secrecy is Secrecy.PASSWORD and value.count(" ") <= 3 and bool(_LEET_WORD.search(value))
+        is_phrase = is_mangled or "phrase" in assignment.name.lower()
+        return is_phrase and assignment.separator == "assigns" and not repeats_name
     if _TERM.match(value[:40]):
         return False
     setting_line = _is_setting_line(text, assignment, value)
     stated = assignment.separator in ("assigns", "pairs") and (assignment.quoted or setting_line)
-    if stated and value.isalnum() and shapes.looks_random(value, _LOOSELY_RANDOM) and not shapes.is_identifier(value):
+    if stated and _ONE_RUN.fullmatch(value) and shapes.looks_random(value, _LOOSELY_RANDOM) and not shapes.is_identifier(value):
         return True
     if secrecy is Secrecy.TOKEN:
         return digits >= 3 and (stated or assignment.name.startswith("--")) and bool(_PASSWORD_MARKS.search(value))
@@ -228,6 +237,10 @@ def _decoded(text: str, assignment: Assignment) -> str | None:
     value = text[assignment.start : assignment.end]
     if assignment.quoted:
         return shapes.unescape(value) if text[assignment.start - 1] != "'" else None
+    if "&" in value and text.startswith("</", assignment.end):
+        from html import unescape
+
+        return unescape(value) if unescape(value) != value else None
     if "%" in value and text[assignment.name_start - 1 : assignment.name_start] in ("?", "&"):
         from urllib.parse import unquote
 

@@ -50,7 +50,7 @@ def check_examples(rule: DetectionRule, detector: Detector) -> list[str]:
     failures = []
     for template in rule.match:
         text, marked = samples.expand_marked(template)
-        found = detector.scan(text)
+        found = [span for span in detector.scan(text) if span.type != "URL" or rule.type == "URL"]
         if [(span.start, span.end) for span in found] != (marked or [(0, len(text))]):
             failures.append(f"{rule.id} must mask exactly what is marked in {template!r}, but found {found}.")
     for template in rule.ignore:

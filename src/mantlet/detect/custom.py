@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from mantlet.detect.naming import label_of
 from mantlet.detect.span import Kind, Span
@@ -23,7 +24,8 @@ class CustomRules:
             (UserRegex(pattern.regex, pattern.flags, where=f"patterns, {pattern.id}"), pattern)
             for pattern in settings.patterns
         ]
-        terms = sorted({term.strip() for term in settings.always_mask} - {""}, key=len, reverse=True)
+        spellings = {normalize(form, term.strip()) for term in settings.always_mask for form in ("NFC", "NFD")}
+        terms = sorted(spellings - {""}, key=len, reverse=True)
         # Only letters and digits bind: a term is still a word in `TERM_backup`.
         whole_words = rf"(?<![^\W_])(?:{'|'.join(map(re.escape, terms))})(?![^\W_])"
         self._terms = re.compile(whole_words.replace(r"\ ", r"\s+"), re.IGNORECASE) if terms else None

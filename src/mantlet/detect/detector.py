@@ -52,6 +52,14 @@ class Detector:
             spans += scan(text)
         return self._settle(text, spans, has_keyword) if spans else spans, has_keyword
 
+    def secret_values(self, text: str) -> list[KnownValue]:
+        """The strong secrets in a file that is not on its way to a provider. No model or server sees it."""
+        return [
+            KnownValue(text[span.start : span.end], span.kind, span.decoded)
+            for span in self._scan_inner(text, self._known, _BASE64_DEPTH)
+            if span.type in SECRET_TYPES and span.reach != "here"
+        ]
+
     def env_file_values(self, text: str) -> list[KnownValue]:
         return self._variables.in_env_file(text)
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from os.path import commonprefix
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from mantlet.detect import shapes
 from mantlet.detect.lazy import LazyPattern
@@ -51,6 +52,7 @@ def _escaped_forms(value: str) -> Iterator[Form]:
     as_json = json.dumps(value)[1:-1]
     as_html = value.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     escaped = (
+        *(normalize(form, value) for form in ("NFC", "NFD")),
         as_json,
         json.dumps(value, ensure_ascii=False)[1:-1],
         json.dumps(as_json)[1:-1],

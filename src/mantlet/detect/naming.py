@@ -10,6 +10,8 @@ from mantlet.detect.shapes import words_of
 from mantlet.detect.span import Kind
 
 _LONGEST_LABEL = 40
+_ENDINGS = ("apikey", "token", "key", "secret", "api", "search", "client", "app", "io")
+"""What people join to a vendor's name."""
 
 
 class Secrecy(IntEnum):
@@ -34,7 +36,8 @@ class Name(NamedTuple):
 def read_name(name: str) -> Name:
     parts = words_of(name)
     words = rulebook().words
-    vendor = vendor_among(parts)
+    # Words have no digits, but names such as Auth0 do.
+    vendor = vendor_among(parts) or rulebook().vendor(name.lower().partition("_")[0])
     graded = [(secrecy, index) for index in range(len(parts)) if (secrecy := secrecy_at(parts, index))]
     if not graded:
         return Name(Secrecy.NONE, False, vendor)
@@ -74,7 +77,7 @@ def vendor_among(parts: Sequence[str]) -> Vendor | None:
     found = None
     for start, part in enumerate(parts):
         joined = ["".join(parts[start : start + count]) for count in (3, 2, 1)]
-        stems = [part.removesuffix(ending) for ending in ("apikey", "token", "key", "secret", "api")]
+        stems = [part.removesuffix(ending) for ending in _ENDINGS]
         vendor = next(filter(None, map(find, [*joined, *stems])), None)
         if vendor and (found is None or found.ordinary or not vendor.ordinary):
             found = vendor

@@ -24,6 +24,8 @@ _OPENS = LazyPattern(r"""[:=(\[{>|\\,\]][-+]?["']?\s*\Z""")
 _ALONE = LazyPattern(r"""["'`,;]*[ \t]*(?:[\r\n]|\\n|\Z)""")
 _LETTERS = LazyPattern(r"[A-Za-z]")
 _OTHER_VALUE = LazyPattern(r"PII_[A-Z0-9_]+_[a-z0-9]{10}|\b(?=[a-zA-Z]*\d)[A-Za-z0-9]{16,}")
+_PADDING = LazyPattern(r"\w=+ ")
+_ID_IS_ASIDE = LazyPattern(r"(?i)id, |client-id ")
 _HEADING = LazyPattern(r"\A[\s\d:+]*(?:#|//|/?\*|--|<!--|\[)|:\s*\Z")
 _LOG_LINE = LazyPattern(r"\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE|PASS)\b")
 _ANY_NAME = frozenset({"value", "default", "data", "string", "content", "text", "val", "is", "bearer", "token"})
@@ -64,7 +66,7 @@ def _stands_alone(text: str, start: int, value: str) -> bool:
     if text[start - 1 : start] in ("@", "#", "$", "\\") or text.startswith(("(", "@"), start + len(value)):
         return False
     head = value[:200]
-    if head.startswith("--") or _WORDY.search(head) or shapes.PLACEHOLDER.search(head):
+    if head.startswith(("--", ".")) or _WORDY.search(head) or shapes.PLACEHOLDER.search(head):
         return False
     return value.isdigit() or not (shapes.is_setting(head) or shapes.is_filler(value) or shapes.is_identifier(head))
 
@@ -100,7 +102,7 @@ def _kind_of_id(name: str, words: list[str], value: str) -> Kind | None:
     own_words = shapes.words_of(name)
     vendor = read_name(name).vendor or vendor_among(words[-12:])
     is_client = _OF_CLIENT.intersection(own_words[-2:-1]) or len(own_words[-1]) > 3
-    if "authorization" in words[-3:] or (vendor and is_client and not (vendor.ordinary and shapes.is_uuid(value))):
+    if vendor and is_client and not (vendor.ordinary and shapes.is_uuid(value)):
         return context_kind(RULE, name, vendor)
     return None
 
@@ -111,20 +113,22 @@ def _kind_from_own_name(name: str, words: list[str], value: str) -> Kind | None:
     vendor = own.vendor or vendor_among(words[-8:])
     if own.secrecy > Secrecy.KEY or (vendor and not vendor.ordinary and (own.vendor or own.secrecy)):
         return context_kind(RULE, name, vendor)
-    if own.vendor and own.vendor.id in rulebook().words["brands"] and not shapes.is_digest(value):
-        return None if value.isdigit() else context_kind(RULE, name, vendor)
+    if own.vendor and own.vendor.id in rulebook().words["brands"] and not value.isdigit():
+        return None if shapes.is_digest(value) and not name.endswith("login") else context_kind(RULE, name, vendor)
     return None
 
 
 def _kind_from_words(line: str, value: str) -> Kind | None:
     """For a value in prose, in a list of arguments or on a line of its own."""
+    if len(_PADDING.findall(line)) > 1:  # Among other base64, the words are chance.
+        return None
     vocabulary = rulebook().words
     words = shapes.words_of(line)
     vendor = vendor_among(words[-10:])
     # Logs are full of ids, so there the word must lead straight to the value.
     in_log = _LOG_LINE.search(line) is not None and not _is_mixed_case(value)
     for index in reversed(range(max(0, len(words) - 1 - (0 if in_log else _WORDS_AFTER_SECRET)), len(words))):
-        if words[index] in vocabulary["not_secret"] and not (words[index] == "id" and "(" in line):
+        if words[index] in vocabulary["not_secret"] and not (words[index] == "id" and _ID_IS_ASIDE.search(line)):
             return None
         secrecy = secrecy_at(words, index)
         if not secrecy:

@@ -23,19 +23,19 @@ _SAMPLE = 128
 
 _RUN = LazyPattern(r"[A-Za-z0-9]+")
 _WORD = LazyPattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_HEX = LazyPattern(r"(?i)(?=.*[a-f].*[a-f])(?=.*\d)[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_HEX = LazyPattern(r"(?i)(?=.*[a-f])(?=.*\d)[0-9a-f]{14}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FILLER = LazyPattern(
     r"(?i:x{6}|(?<![a-z0-9])x{4}(?![a-z0-9])|example|redacted|placeholder|change_?me|(?<![a-z0-9])your[_-]?[a-z]{3})"
     r"|\*{3}|\.{3}|[•…]"
 )
 _REFERENCE = LazyPattern(
     r"""(?x) \$[({] | \{\{ | \#\{ | <%  | %\( | \{[\w.\[\]'"!:]*\} | ^\{[\w.]+[(\[] | ^\$[A-Za-z_][\w:.>-]*$ | ^\$\d$
-    | ^%\w+%$ | ^%[sdrv]\b | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^[@:&*!][A-Za-z_][A-Za-z_.]*\d?$ | ^__\w+__$ | ^@\w+@$
+    | ^%\w+%$ | ^%[sdrv]\b | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^[@:&*!][A-Za-z_][A-Za-z_.-]*\d?$ | ^__\w+__$ | ^@\w+@$
     | ^(?:env|vault|ssm|arn|secret|file|urn|ref\+\w+): | ^ENC[\[(] | PII_[A-Z0-9_]+_[a-z0-9]{10}"""
 )
 _SETTING = LazyPattern(
     r"""(?x) [a-z][a-z0-9+.-]*:\\?/\\?/ | (?:~|\.{1,2}|[A-Z]:)[/\\] | /(?:[a-z_.][\w.-]*)(?:/[\w.@-]*)*$(?<![A-Z])
-    | [\^~<>=v]*\d+\.\d+(?:$|[.*,+-]|[a-z]+\d*$) | \d{4}-\d\d-\d\d | [+-]?[\d.,_]+(?:[a-z]{1,3}|%)?$ | 0x[0-9a-fA-F]{1,8}$
+    | [\^~<>=v]*\d+\.\d+(?:$|[.*,+-]|[a-z]+\d*$) | \d{4}-\d\d-\d\d | [+-]?[\d.,_]+(?:[a-z]{1,3}|%)?$ | 0x[0-9a-fA-F]{1,8}[UL]*$
     | [\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|py|[jt]sx?|html?|md|png|svg|com|org|net|io|conf|go|rs|c|h|gz)$"""
 )
 _UUID = LazyPattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -55,7 +55,7 @@ def looks_random(value: str, share: float = _RANDOM_SHARE) -> bool:
     pairs = [weight for weight in map(_pair_weights().get, map(add, value, value[1:])) if weight is not None]
     if sum(pairs) >= max(4.5, share * len(pairs)):
         return True
-    return any(len(run) >= 16 and _HEX.match(run) for run in _RUN.findall(value)) or bool(_HEX.search(value[-36:]))
+    return any(len(run) >= 14 and _HEX.match(run) for run in _RUN.findall(value)) or bool(_HEX.search(value[-36:]))
 
 
 def is_uuid(value: str) -> bool:
@@ -86,7 +86,7 @@ def _is_pronounceable(word: str) -> bool:
 def is_filler(value: str) -> bool:
     """Whether a key's shape was filled with `xxxx`, zeros or a word such as EXAMPLE."""
     tail = value[len(value) // 2 :][-24:]
-    return bool(_FILLER.search(value[:_SAMPLE] + value[-16:])) or (len(tail) > 4 and len(set(tail) - set("-=")) < 2)
+    return bool(_FILLER.search(value[:_SAMPLE] + value[-16:])) or (len(tail) >= 4 and len(set(tail) - set("-=")) < 2)
 
 
 def is_stand_in(value: str) -> bool:

@@ -13,7 +13,7 @@ _LONGEST_USER_INFO = 4096
 _SCHEME_BACKWARDS = LazyPattern(r"[a-z0-9+]*?(?=[nrt]\\)|[A-Za-z0-9+]*")
 # People leave `@`, `/` and `#` in passwords unescaped, so the last `@` before the path ends the user info.
 _AUTHORITY = LazyPattern(
-    r""":\\?/\\?/(?P<user>[^\s/:"'<>]*?)(?::(?P<password>[^\s"<>@]+(?:@[^\s"'<>@/,;?]*(?=@))*))?"""
+    r""":\\?/\\?/(?P<user>[^\s/:"'<>]*?)(?::(?P<password>[^\s"<>@]+(?:@(?:[\w!$*+-]*/[\w!$*+-]+|[^\s"'<>@/,;?]*)(?=@))*))?"""
     r"@(?P<host>[\w.-]+|\[[0-9a-f:]+\]|(?=[/$%{<]))"
 )
 _PORT_OR_LIST = LazyPattern(r"(?:\d{1,5}|\$\w+|\$?\{\w+\})[/?#,'\\)]|.*://")

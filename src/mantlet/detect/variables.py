@@ -105,7 +105,9 @@ class VariableJudge:
         ]
         if not parts and any_name and "://" in value:  # A webhook's address is its own password.
             pieces = filter(shapes.looks_random, _URL_PIECE.findall(spelling.partition("://")[2]))
-            return [KnownValue(piece, _kind(rule, name)) for piece in pieces]
+            host = _HOST.match(value)
+            kind = _kind(rule, name)._replace(nearby_hosts=(host[1].lower(),) if host else ())
+            return [KnownValue(piece, kind) for piece in pieces]
         return parts
 
     def _is_secret(self, name: str, value: str, any_name: bool) -> bool:

@@ -16,6 +16,7 @@ from mantlet.state.key import Key, keyed_digest
 from mantlet.state.store import USER, Shelf, Store, today
 
 _ID_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
+_ID_PLACES = [len(_ID_ALPHABET) ** place for place in range(ID_LENGTH)]
 _CACHED_ENTRIES = 20_000
 _CACHED_IDS = 2_000
 # No one can learn and store a value faster, so a batch of calls need not ask the database more often.
@@ -48,8 +49,7 @@ class Vault:
     def digest(self, text: str) -> str:
         """Keyed on the project. That of a value's spelling is the value's id."""
         number = int.from_bytes(keyed_digest(self._id_key, text)[:8])
-        base = len(_ID_ALPHABET)
-        return "".join([_ID_ALPHABET[number // base**place % base] for place in range(ID_LENGTH)])
+        return "".join([_ID_ALPHABET[number // place % len(_ID_ALPHABET)] for place in _ID_PLACES])
 
     def get(self, entry_id: str) -> Entry | None:
         # Reading from the store marks an entry as used, so the cache must not outlive the day.

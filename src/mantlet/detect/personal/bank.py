@@ -22,6 +22,7 @@ IBAN_TRIGGERS = (
 )
 _IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
 _IBAN_GROUP = re.compile(rf"(?:[{SPACE}{DASH}.]|  )?([A-Za-z0-9]+)")
+_HEX_ID = re.compile(r"[a-f]{2}[0-9]+[a-f][0-9a-f]*\b")
 _IBAN_LENGTHS = range(14, 35)
 _IBAN_LABELS = Labels(["iban"])
 _IBAN_SPELLING = re.compile(r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?:[A-Z0-9]{1,3}| [0-9]{1,3})?\b")
@@ -54,6 +55,8 @@ def confirm_iban(text: str, end: int, settings: Settings) -> Iterator[Span]:
     for opening in _IBAN_START.finditer(text, max(end - 24, 0), end):
         start = opening.start()
         if text[start - 1 : start].isalnum() and text[start - 1].isascii() and not around.escape_end(text, start):
+            continue
+        if _HEX_ID.match(text, start):
             continue
         readings = list(_iban_readings(text, start))
         for is_iban in (_is_registered, _has_check_digits):

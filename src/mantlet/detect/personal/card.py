@@ -40,6 +40,7 @@ def triggers() -> tuple[str, ...]:
         r"(?:^|[\n\t\"'`,;|>#]|\\n|[^\":=] |[A-Za-z]:)"
         r"(?:(?:4\d|5[0-8]|2[2-7]|6[0-7]|3[04-9]|81)\d{12,14}|(?:1800|2131)\d{11}|4\d{12}|[46]\d{18})(?:\W|$)",
         r"\d{12}[\"']?[\s,;|]{1,3}[\"']?[01]\d/\d\d",
+        r"^\d{12,19} [a-z]",
         trigger.IN_SENTENCE,
         trigger.WHOLE_MESSAGE,
         *trigger.for_labels(LABELS.phrases, trigger.digits(12)),

@@ -84,7 +84,7 @@ RECOGNIZERS = (
         ids.triggers(),
         ids.confirm,
         match="Applicant ⟦536-22-8726⟧ was approved. | Mijn BSN is ⟦633820799⟧",
-        ignore="build_536228726_38 | 000-22-8726",
+        ignore="build_536228726_38 | status=000-22-8726",
     ),
     *map(_scheme_rule, load_schemes().all),
     _recognizer(

@@ -11,7 +11,7 @@ from mantlet.settings.model import Settings
 IP_ADDRESS = Kind("IP_ADDRESS", "ip-address", "IP_ADDRESS")
 URL = Kind("URL", "url", "URL")
 
-IP_TRIGGERS = (r"\d\.\d{1,3}\.\d{1,3}\.\d", r"(?i)[\da-f]{4}:[\da-f]{0,4}:[\da-f]")
+IP_TRIGGERS = (r"\d\.\d{1,3}\.\d{1,3}\.\d", r"(?i)[\da-f]{4}:[\da-f]{0,4}::?[\da-f]")
 URL_TRIGGERS = (r"(?i)(?:https?|ftps?|wss?)://[\w\[]", r"\bwww\.\w")
 
 _IP_CANDIDATE = re.compile(

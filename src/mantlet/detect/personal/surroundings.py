@@ -36,7 +36,7 @@ TECHNICAL_WORDS = frozenset(
     """id ids uid uuid guid pid inode seq sequence serial offset size length len count total sum max min limit bytes
     time timestamp ts epoch duration elapsed version build revision commit hash checksum crc seed nonce port index
     order invoice ticket tracking sku part isbn trace span job run batch mask code error errno width height
-    amount price timeout addr bug issue pr cve""".split()  # noqa: SIM905
+    amount price timeout addr bug issue pr cve rgb rgba""".split()  # noqa: SIM905
 )
 """Words that say what a number is, when it is not personal."""
 
@@ -109,7 +109,7 @@ def is_in_log(text: str, start: int) -> bool:
 def is_in_sentence(text: str, start: int, end: int) -> bool:
     """Whether words stand around it, in a line that is neither code nor a log's."""
     before = line_before(text, start, 32)
-    if not _WORDS_BEFORE.search(before) or not _WORDS_AFTER.match(text, end):
+    if (start and not _WORDS_BEFORE.search(before)) or not _WORDS_AFTER.match(text, end):
         return False
     return not _CODE.search(before[-20:]) and not is_in_log(text, start)
 
