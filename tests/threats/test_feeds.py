@@ -64,11 +64,11 @@ def test_only_the_command_downloads_and_a_failure_keeps_the_copy(project, home, 
     with Guard(project) as guard:
         assert fetched(guard, "http://files.example/a,b/run.sh") == ("allow", ["url.unchecked"])
         assert json.loads(mantlet("feeds", "update", "--json").stdout) == [{"name": "haus", "entries": 1}]
-        for server.answers[path] in (503, b"<html>Sign in</html>"):
+        for server.answers[path] in (503, b"<html>Sign in</html>", b""):
             failed = mantlet("feeds", "update")
             assert (failed.returncode, b"key-4471" in failed.stdout + failed.stderr) == (2, False)
         assert fetched(guard, "http://files.example/a,b/run.sh")[0] == "deny"
-    assert server.paths() == [path] * 3
+    assert server.paths() == [path] * 4
     assert mantlet("feeds", "list").stdout.startswith(b"haus: 1 entry, updated 2")
     assert b'No feed is named "hause"' in mantlet("feeds", "update", "hause").stderr
 

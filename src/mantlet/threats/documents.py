@@ -9,6 +9,7 @@ from typing import Any
 
 from mantlet.errors import SettingsError
 from mantlet.files import read_text
+from mantlet.jsonc import Document
 
 
 def text_of(path: Path) -> str:
@@ -22,6 +23,14 @@ def parse_json(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
+        return {}
+
+
+def parse_manifest(text: str) -> Any:
+    """Bun, which installs OpenCode's plugins, takes comments and trailing commas in a package.json."""
+    try:
+        return parse_json(text) or Document(text, "package.json").value
+    except SettingsError:
         return {}
 
 

@@ -83,9 +83,12 @@ class Feeds:
 
 def _download(url: str) -> bytes:
     try:
-        return fetch(url, time.monotonic() + _DOWNLOAD_SECONDS)
+        data = fetch(url, time.monotonic() + _DOWNLOAD_SECONDS)
     except UncheckedError as error:
         raise FeedError(str(error)) from None
+    if not data.strip():
+        raise FeedError("the answer is empty")
+    return data
 
 
 def _entries(text: str, feed_format: str) -> set[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mantlet.policy.effects import Access
-from mantlet.threats.documents import items, parse_json, parse_toml, table, text_of
+from mantlet.threats.documents import items, parse_manifest, parse_toml, table, text_of
 from mantlet.threats.packages.model import Install, npm_package, python_package
 
 _NPM_SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
@@ -47,19 +47,19 @@ def _after(write: Access, before: str) -> str:
     if write.replaces or not write.edits:
         content = (write.content or "").removeprefix("\ufeff")
         return content if write.replaces else f"{before}\n{content}"
-    text = before
-    for old, new in write.edits:
-        # Edit tools forgive differences in indentation and line endings.
-        match = re.search(r"\s+".join(map(re.escape, old.split())), text)
-        if match and old.strip():
-            text = text[: match.start()] + new.strip() + text[match.end() :]
-        else:
-            text += f"\n{new}"
+    text = _trimmed(before)
+    for old, new in (map(_trimmed, edit) for edit in write.edits):
+        text = text.replace(old, new, 1) if old and old in text else f"{text}\n{new}"
     return text
 
 
+def _trimmed(text: str) -> str:
+    """Edit tools forgive differences in spacing and line endings, and these mean nothing in a manifest."""
+    return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+
+
 def _package_json(text: str, folder: Path) -> Iterator[Install]:
-    manifest = parse_json(text)
+    manifest = parse_manifest(text)
     for section in _NPM_SECTIONS:
         for name, wanted in table(manifest, section).items():
             if package := npm_package(f"{name}@{wanted}"):
@@ -68,7 +68,7 @@ def _package_json(text: str, folder: Path) -> Iterator[Install]:
 
 def _requirements(text: str, folder: Path) -> Iterator[Install]:
     own_source = re.search(_INDEX_LINE, text) is not None
-    for line in re.sub(r"\\\r?\n", " ", text).splitlines():
+    for line in dict.fromkeys(re.sub(r"\\\r?\n", " ", text).splitlines()):
         if package := python_package(re.split(r"(?:^|\s)(?:#|--)", line)[0]):
             yield Install(package, folder, own_source=own_source)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mantlet.threats.documents import items, parse_json, parse_toml, table, text_of, upward, yaml_settings
+from mantlet.threats.documents import items, parse_manifest, parse_toml, table, text_of, upward, yaml_settings
 from mantlet.threats.packages.model import Install, Registry
 from mantlet.threats.web import UncheckedError
 
@@ -134,12 +134,12 @@ def _workspace_names(folder: Path) -> Iterator[str]:
         # `**` would walk through node_modules.
         for shallow in {pattern.replace("**", "*"), pattern.replace("**", "*/*")}:
             for manifest in root.glob(f"{shallow.strip('/') or '.'}/package.json"):
-                yield str(table(parse_json(text_of(manifest))).get("name"))
+                yield str(table(parse_manifest(text_of(manifest))).get("name"))
 
 
 def _workspace_patterns(folder: Path) -> Iterator[tuple[Path, str]]:
     for path in upward(folder, "package.json"):
-        workspaces = table(parse_json(text_of(path))).get("workspaces")
+        workspaces = table(parse_manifest(text_of(path))).get("workspaces")
         yield from ((path.parent, str(pattern)) for pattern in items(table(workspaces).get("packages", workspaces)))
     for path in upward(folder, "pnpm-workspace.yaml"):
         yield from ((path.parent, pattern) for pattern in re.findall(r"""(?m)^ *- *["']?([^\s"']+)""", text_of(path)))

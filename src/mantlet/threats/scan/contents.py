@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from mantlet.settings import Settings
-from mantlet.threats.documents import parse_json, table
+from mantlet.threats.documents import parse_manifest, table
 from mantlet.threats.scan import rules
 from mantlet.threats.scan.matching import rules_broken, signals_in
 from mantlet.threats.scan.model import Mark
@@ -63,7 +63,7 @@ def _place_of(name: str) -> str:
 
 
 def _in_manifest(name: str, data: bytes) -> Iterator[Mark]:
-    scripts = table(parse_json(data.decode(errors="replace")), "scripts")
+    scripts = table(parse_manifest(data.decode(errors="replace")), "scripts")
     for hook in _INSTALL_HOOKS:
         command = str(scripts.get(hook, ""))
         called = re.findall(r"(?:npm|pnpm|yarn|bun) (?:run )?([\w:-]+)", command)

@@ -9,7 +9,7 @@ from mantlet.errors import LimitError
 from mantlet.files import stamp
 from mantlet.findings import Finding
 from mantlet.home import Home
-from mantlet.threats.documents import parse_json, table
+from mantlet.threats.documents import parse_manifest, table
 from mantlet.threats.memory import Memory, digest
 from mantlet.threats.scan import rules
 from mantlet.threats.scan.files import list_files, read_file
@@ -98,7 +98,7 @@ class Scanner:
                 problems.append(Mark(_UNREADABLE, _why(error), name, 0))
         hashes = [(name or root.suffix, hashlib.sha256(data).digest()) for name, data in files.items()]
         content_id = digest([hashes, problems])
-        manifest = table(parse_json(files.get("package.json", b"").decode(errors="replace")))
+        manifest = table(parse_manifest(files.get("package.json", b"").decode(errors="replace")))
         version = f"{manifest.get('name')}@{manifest['version']}"[:300] if "version" in manifest else ""
         if content := self._recalled(content_id, version):
             return content

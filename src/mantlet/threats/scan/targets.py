@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mantlet.threats.documents import parse_json, table, text_of
+from mantlet.threats.documents import parse_manifest, table, text_of
 from mantlet.threats.scan.installed import SETTINGS_NAMES, Found, in_settings
 from mantlet.threats.scan.model import Target
 
@@ -41,7 +41,7 @@ def dependencies(packages: Iterable[Path]) -> Iterator[Target]:
     folders = [str(package.resolve()) for package in packages]
     seen = set(folders)
     for folder in folders:
-        manifest = parse_json(text_of(Path(folder, "package.json")))
+        manifest = parse_manifest(text_of(Path(folder, "package.json")))
         for name in table(manifest, "dependencies") | table(manifest, "optionalDependencies"):
             found = _resolve(name, folder) if re.fullmatch(_PACKAGE_NAME, name) else None
             if found and found not in seen:
