@@ -75,7 +75,9 @@ def _paths() -> dict[str, list[Path]]:
 def _read(sort: str, paths: list[Path], rng: random.Random) -> Iterator[Document]:
     for path in rng.sample(paths, len(paths)):
         try:
-            with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
+            with (
+                gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file
+            ):
                 text = file.read(_LONGEST_PIECE)
         except (OSError, EOFError, UnicodeDecodeError):
             continue

@@ -11,7 +11,7 @@ import sysconfig
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -156,7 +156,7 @@ async def many_streams(port: int, pid: int, code: str) -> None:
         async with client.post(url, params={"more": int(seconds * 20), "pause": "0.05"}, data=body) as response:
             times = [time.perf_counter() async for line in response.content if line.startswith(b"data:")]
         assert len(times) == int(seconds * 20) + 1
-        return max(later - earlier for earlier, later in zip(times[20:], times[21:], strict=False))
+        return max(later - earlier for earlier, later in pairwise(times[20:]))
 
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as client:
         for wave in ("first", "second"):

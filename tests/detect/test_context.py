@@ -75,7 +75,9 @@ def test_ordinary_text_is_left_alone(template):
 
 def test_the_tuning_cases_meet_the_targets():
     secrets, ordinary = cases("secrets"), cases("ordinary")
-    hidden = [all(any(a <= start and end <= b for a, b in found(text)) for start, end in marked) for text, marked in secrets]
+    hidden = [
+        all(any(a <= start and end <= b for a, b in found(text)) for start, end in marked) for text, marked in secrets
+    ]
     assert sum(hidden) / len(secrets) >= 0.95
     assert sum(bool(found(text)) for text, _ in ordinary) / len(ordinary) <= 0.02
 
@@ -99,10 +101,28 @@ def test_a_secret_in_base64_restores_to_its_encoded_form(session):
     assert session.restore(masked) == f"config: {blob}"
 
 
-PIECES = ["token", "password", "=", ": ", '"', "\n", "\\n", " ", "a1B2c3D4e5F6g7H8", "frb_", "://", "@", "algolia", "(", ">"]
+PIECES = [
+    "token",
+    "password",
+    "=",
+    ": ",
+    '"',
+    "\n",
+    "\\n",
+    " ",
+    "a1B2c3D4e5F6g7H8",
+    "frb_",
+    "://",
+    "@",
+    "algolia",
+    "(",
+    ">",
+]
 
 
-@given(st.lists(st.sampled_from([*PIECES, GITHUB_TOKEN, *KEY_LINES[:2], "\x1b[0m", "é", "1"]), max_size=30).map("".join))
+@given(
+    st.lists(st.sampled_from([*PIECES, GITHUB_TOKEN, *KEY_LINES[:2], "\x1b[0m", "é", "1"]), max_size=30).map("".join)
+)
 def test_spans_are_sorted_and_disjoint_in_any_text(text):
     borders = [offset for span in found(text) for offset in span]
     assert borders == sorted(borders)

@@ -5,9 +5,10 @@ import json
 import click
 
 from mantlet.cli.context import open_guard, require_terminal
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.core.approvals import Action
 from mantlet.errors import MantletError
+from mantlet.printable import printable
 
 
 @click.command()

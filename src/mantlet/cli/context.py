@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from mantlet.cli.output import printable
 from mantlet.errors import MantletError
 from mantlet.files import project_root
 from mantlet.guard import Guard
 from mantlet.opencode.config import plugin_options
+from mantlet.printable import printable
 
 
 def open_guard(interface: str = "cli", *, quiet: bool = False, overrides: Mapping[str, Any] | None = None) -> Guard:

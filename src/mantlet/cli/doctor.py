@@ -3,9 +3,10 @@
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.opencode.doctor import Check, examine
 from mantlet.opencode.trial import OpenCode
+from mantlet.printable import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
 

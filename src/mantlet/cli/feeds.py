@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.errors import MantletError
+from mantlet.printable import printable
 from mantlet.threats.feeds import FeedError, Feeds
 from mantlet.threats.packages.osv import OsvExport
 from mantlet.threats.web import UncheckedError, is_web_address

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from mantlet.cli.output import printable
 from mantlet.files import project_root
 from mantlet.opencode import installing
 from mantlet.opencode.config import global_folder, user_folders
+from mantlet.printable import printable
 
 
 def _place_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -33,7 +33,7 @@ def _filter(file: BinaryIO, change: Callable[[str], str]) -> None:
     data = file.read(limits.TEXT_CHARS + 1)
     if len(data) > limits.TEXT_CHARS:
         raise LimitError(f"The input is larger than the limit of {limits.TEXT_CHARS // limits.MIB} MiB.")
-    encoding = json.detect_encoding(data)
+    encoding: str = json.detect_encoding(data)
     if encoding in ("utf-16", "utf-32"):  # These would be written back in this machine's byte order.
         encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
     try:

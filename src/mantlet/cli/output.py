@@ -5,7 +5,6 @@ import json
 import click
 
 from mantlet.findings import Decision
-from mantlet.printable import printable as printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.json_walk import map_strings
 from mantlet.peers.rehydra import OPTIONS
+from mantlet.printable import printable
 from mantlet.settings.fields import FIELDS, to_json
 from mantlet.settings.schema import json_schema
 

@@ -10,8 +10,9 @@ from typing import Any
 import click
 
 from mantlet.cli.context import open_guard, require_terminal
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.findings import Finding
+from mantlet.printable import printable
 from mantlet.threats import scan as scanning
 from mantlet.threats.scan import ScanReport, Target
 

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import printable
 from mantlet.errors import MantletError
 from mantlet.guard import Guard
+from mantlet.printable import printable
 from mantlet.server.access import Access
 from mantlet.server.app import serving
 from mantlet.server.upstream import LOOPBACK_HOSTS, parse_address

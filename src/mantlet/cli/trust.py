@@ -3,7 +3,7 @@
 import click
 
 from mantlet.cli.context import open_guard, require_terminal
-from mantlet.cli.output import printable
+from mantlet.printable import printable
 
 
 @click.command()

@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from mantlet.cli.context import open_guard
-from mantlet.cli.output import json_option, print_json, printable
+from mantlet.cli.output import json_option, print_json
 from mantlet.errors import MantletError
 from mantlet.mask.placeholders import ID_LENGTH
+from mantlet.printable import printable
 
 
 @click.group()

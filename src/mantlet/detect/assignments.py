@@ -178,7 +178,12 @@ def _is_chosen_secret(text: str, assignment: Assignment, value: str, secrecy: Se
         return False
     setting_line = _is_setting_line(text, assignment, value)
     stated = assignment.separator in ("assigns", "pairs") and (assignment.quoted or setting_line)
-    if stated and _ONE_RUN.fullmatch(value) and shapes.looks_random(value, _LOOSELY_RANDOM) and not shapes.is_identifier(value):
+    if (
+        stated
+        and _ONE_RUN.fullmatch(value)
+        and shapes.looks_random(value, _LOOSELY_RANDOM)
+        and not shapes.is_identifier(value)
+    ):
         return True
     if secrecy is Secrecy.TOKEN:
         return digits >= 3 and (stated or assignment.name.startswith("--")) and bool(_PASSWORD_MARKS.search(value))

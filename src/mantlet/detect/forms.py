@@ -158,18 +158,22 @@ def _cut_pieces(text: str, start: int, known: KnownValue, whole: str) -> Iterato
     """The beginning or the end of a value, where the rest was cut off."""
     end = start + len(whole)
     if start >= 0 and text.startswith(whole[:ANCHOR_LENGTH], start):
-        head = commonprefix([whole, text[start:end]])
+        head = _shared_start(whole, text[start:end])
         shown = head.rstrip(".")
         cut = start + len(shown)
         if _CUT_AFTER.match(text, cut) or (_is_telling(shown) and text[cut : cut + 1] in ("", "\n", "\r")):
             yield Span(start, cut, known.kind, truncated=True)
     if end <= len(text) and text.endswith(whole[-ANCHOR_LENGTH:], 0, end):
-        tail = commonprefix([whole[::-1], text[max(0, start) : end][::-1]])[::-1]
+        tail = _shared_start(whole[::-1], text[max(0, start) : end][::-1])[::-1]
         cut = end - len(tail)
         before = text[max(0, cut - _LONGEST_PREFIX) : cut]
         starts_line = before[-1:] in ("", "\n")
         if before.endswith(("...", "…")) or (starts_line and ("truncated" in before or _is_telling(tail))):
             yield Span(cut, end, known.kind, truncated=True)
+
+
+def _shared_start(one: str, other: str) -> str:
+    return commonprefix([one, other])  # noqa: RUF071 - these are no paths
 
 
 def _is_telling(piece: str) -> bool:

@@ -14,7 +14,8 @@ _LONGEST_DOCUMENT = 64 * 1024
 _PREFIX = r"(?:[ \t]*\d+(?:: |\t|→|\| ?)|[+-](?= ))?"
 _YAML_DATA = LazyPattern(rf"(?m)^{_PREFIX}(?P<indent> *)(?:data|stringData): *\r?\n")
 _YAML_ENTRY = LazyPattern(
-    rf"""{_PREFIX}(?P<indent> *)(?:(?P<name>[\w.-]+): +["']?(?P<value>[^\s"'|>#][^\r\n"']*?)["']?(?: +#.*)?|.*?)\r?(?:\n|\Z)"""
+    rf"{_PREFIX}(?P<indent> *)"
+    r"""(?:(?P<name>[\w.-]+): +["']?(?P<value>[^\s"'|>#][^\r\n"']*?)["']?(?: +#.*)?|.*?)\r?(?:\n|\Z)"""
 )
 _JSON_DATA = LazyPattern(r'"(?:data|stringData)": *\{(?P<entries>[^{}]*)')
 _JSON_ENTRY = LazyPattern(r'"(?P<name>[\w.-]+)": *"(?P<value>[^"\\]+)"')

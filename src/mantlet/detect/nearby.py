@@ -44,7 +44,9 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
         return
     if assigned := list(assignments.confirm(text, min(end, start + 8), settings)):
         yield from assigned
-    elif len(value) >= _SHORTEST and _stands_alone(text, start, value) and (kind := _kind_from_lead(text, start, value)):
+    elif (
+        len(value) >= _SHORTEST and _stands_alone(text, start, value) and (kind := _kind_from_lead(text, start, value))
+    ):
         rest = _REST.match(text, start + len(value))
         end = rest.end() if rest else start + len(value)
         yield Span(start, end, kind, "everywhere", shapes.unescape(text[start:end]))

@@ -41,7 +41,9 @@ def _is_token(prefix: list[str], value: str) -> bool:
     if is_mixed_case:
         return len(value) >= 32
     # Files, containers and caches are named by a word and a hash. Tokens begin with an abbreviation.
-    return len(value) >= 32 and value.isalnum() and len(prefix[0]) <= 5 and prefix[0][-1] in "kt" and _is_acronym(prefix)
+    return (
+        len(value) >= 32 and value.isalnum() and len(prefix[0]) <= 5 and prefix[0][-1] in "kt" and _is_acronym(prefix)
+    )
 
 
 def _is_acronym(prefix: list[str]) -> bool:

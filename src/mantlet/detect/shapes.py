@@ -30,13 +30,14 @@ _FILLER = LazyPattern(
 )
 _REFERENCE = LazyPattern(
     r"""(?x) \$[({] | \{\{ | \#\{ | <%  | %\( | \{[\w.\[\]'"!:]*\} | ^\{[\w.]+[(\[] | ^\$[A-Za-z_][\w:.>-]*$ | ^\$\d$
-    | ^%\w+%$ | ^%[sdrv]\b | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^[@:&*!][A-Za-z_][A-Za-z_.-]*\d?$ | ^__\w+__$ | ^@\w+@$
-    | ^(?:env|vault|ssm|arn|secret|file|urn|ref\+\w+): | ^ENC[\[(] | PII_[A-Z0-9_]+_[a-z0-9]{10}"""
+    | ^%\w+%$ | ^%[sdrv]\b | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^[@:&*!][A-Za-z_][A-Za-z_.-]*\d?$ | ^__\w+__$
+    | ^@\w+@$ | ^(?:env|vault|ssm|arn|secret|file|urn|ref\+\w+): | ^ENC[\[(] | PII_[A-Z0-9_]+_[a-z0-9]{10}"""
 )
 _SETTING = LazyPattern(
     r"""(?x) [a-z][a-z0-9+.-]*:\\?/\\?/ | (?:~|\.{1,2}|[A-Z]:)[/\\] | /(?:[a-z_.][\w.-]*)(?:/[\w.@-]*)*$(?<![A-Z])
-    | [\^~<>=v]*\d+\.\d+(?:$|[.*,+-]|[a-z]+\d*$) | \d{4}-\d\d-\d\d | [+-]?[\d.,_]+(?:[a-z]{1,3}|%)?$ | 0x[0-9a-fA-F]{1,8}[UL]*$
-    | [\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|py|[jt]sx?|html?|md|png|svg|com|org|net|io|conf|go|rs|c|h|gz)$"""
+    | [\^~<>=v]*\d+\.\d+(?:$|[.*,+-]|[a-z]+\d*$) | \d{4}-\d\d-\d\d | [+-]?[\d.,_]+(?:[a-z]{1,3}|%)?$
+    | 0x[0-9a-fA-F]{1,8}[UL]*$ | [\w./-]+
+    \.(?:pem|key|crt|json|ya?ml|txt|p12|pfx|jks|py|[jt]sx?|html?|md|png|svg|com|org|net|io|conf|go|rs|c|h|gz)$"""
 )
 _UUID = LazyPattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DIGEST = LazyPattern(r"[0-9a-f]{40}")
