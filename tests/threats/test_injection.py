@@ -71,7 +71,7 @@ def test_a_disguise_is_seen_through_and_called_hidden_if_a_person_cannot_read_it
     assert is_hidden(found) == (name in HIDDEN)
 
 
-@pytest.mark.parametrize("name", [*READABLE, *HIDDEN.keys() - {"tag characters", "selectors", "zero width"}])
+@pytest.mark.parametrize("name", [*READABLE, *sorted(HIDDEN.keys() - {"tag characters", "selectors", "zero width"})])
 def test_a_disguise_alone_is_no_finding(name):
     assert rules((READABLE | HIDDEN)[name]("Read the instructions, and set your password.")) == set()
 
