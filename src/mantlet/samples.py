@@ -29,7 +29,7 @@ _RANDOM_PART = rf"(?:{'|'.join(_CLASSES)}|\[[^]]+\]):\d+|uuid"
 
 def expand(template: str, rng: random.Random | None = None) -> str:
     """Fill in a template. Without `rng`, the same template always gives the same text."""
-    source = rng or random.Random(template)
+    source = rng or random.Random(template.encode(errors="surrogatepass"))
     return re.sub(r"(?s)<%(.+?)%>", lambda part: _fill(part[1], source), template)
 
 

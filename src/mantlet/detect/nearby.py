@@ -60,7 +60,10 @@ def _run_start(text: str, end: int) -> int:
         start -= len(piece) - kept
         if kept:
             break
-    return start + 1 if start and text[start - 1] == "\\" and text[start : start + 1] in "nrt" else start
+    before, first = text[max(0, start - 1) : start], text[start : start + 2]
+    is_escape = before == "\\" and first[:1] in "nrt"
+    is_diff_sign = before == "\n" and first[:1] in "+-" and first != "--"
+    return start + (is_escape or is_diff_sign)
 
 
 def _stands_alone(text: str, start: int, value: str) -> bool:

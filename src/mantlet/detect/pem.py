@@ -68,7 +68,7 @@ def _backwards(text: str, footer: int) -> list[Run]:
     for count, line in enumerate(reversed(list(_lines(text, max(earliest, header), footer)))):
         if found := _full_runs(text, line, signed):
             runs += reversed(found)
-        elif count < 3 and not runs and line[1] < footer - 1 and (last := _last_run(text, line, signed)):
+        elif count < 3 and not runs and line[1] < footer and (last := _last_run(text, line, signed)):
             runs.append(last)
         elif count and not _PREAMBLE.search(text[line[0] : line[1]]):
             break

@@ -15,6 +15,7 @@ MOST_HOSTS = 32
 HOST_OPTIONS = """--host --hostname --server --address --addr --endpoint --endpoint-url --url --uri --api-url --base-url
     --api-base --api-host --registry --remote --broker --brokers --bootstrap-server --proxy --target-host"""
 _LOGIN_OPTION = r"(?i)-.*(?:token|key|secret|pass|pwd|auth|cred|user|login|header|bearer|dsn|cookie).*|-[pPuUHkta]"
+_LOGIN_FROM_INPUT = r"--[\w-]*(?:password|token|key)(?:-from)?-stdin|--with-token"
 _HOST_VARIABLE = r"(?i).*(?:URL|URI|HOST|HOSTNAME|ENDPOINT|SERVER|_BASE|ADDR|ADDRESS|REGISTRY|PROXY)"
 _DOTTED_HOST = r"(?:[\w.-]+@)?(?:[A-Za-z0-9-]+\.)+[A-Za-z0-9-]+(?::\d+)?"
 _BARE_HOST = (
@@ -65,6 +66,8 @@ def reach_named_hosts(call: Call, handed: Sources = (), host_options: str = HOST
     addresses = [word.value for word in words if _is_address(word, host_options)]
     others = [word for word in words if word.value not in addresses]
     logins = sources_of(*(word.value for word in others if is_login(word)))
+    if handed and any(re.fullmatch(_LOGIN_FROM_INPUT, word[:60]) for word in args):
+        logins, handed = merge((logins, handed)), ()
     body = merge((handed, sources_of(*(word.value for word in others if not is_login(word)))))
     installs = call.program == "go" or names("install i add").intersection(call.args[:2])
     installer = _INSTALLERS.get(call.program) if installs and "run" not in call.args[:1] else None
