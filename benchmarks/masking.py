@@ -102,7 +102,7 @@ def hostile_rows() -> Iterator[list[str]]:
 def costly_rule_rows(texts: list[str]) -> list[list[str]]:
     data = project("\n".join(texts))
     names = [rule.id for rule in catalog.recognizers()] + [table["id"] for table in catalog.pattern_tables()]
-    triggers = compiler.triggers()
+    triggers = [entry for entries in compiler.triggers().values() for entry in entries]
     costs = []
     for index, name in enumerate(names):
         if own := [entry for entry in triggers if entry[1] == index]:

@@ -73,7 +73,9 @@ def assignments_at(text: str, end: int) -> Iterator[Assignment]:
     """The assignments to secret-like names whose value reaches this offset."""
     offset = max(0, end - _LOOK_BACK)
     window = text[offset:end].replace("İ", "I").lower()  # The one letter that grows in lower case.
-    for found in _NAME_AND_SEPARATOR.finditer(window):
+    # Only a pair, such as `name: ...` above `value: ...`, runs over lines.
+    line_start = 0 if "value" in window or "<string>" in window else window.rfind("\n", 0, -2) + 1
+    for found in _NAME_AND_SEPARATOR.finditer(window, line_start):
         name_end = offset + found.start("end")
         name = _NAME_BACKWARDS.match(text[max(0, name_end - 64) : name_end][::-1])[0][::-1]  # type: ignore[index]
         if not read_name(name).secrecy:

@@ -52,16 +52,23 @@ def compile_rules() -> dict[str, Any]:
 
 
 def triggers() -> dict[str, Entries]:
-    """Each database's triggers, with their ids. `words` and `runs` see all text; merged, they would be slower."""
+    """Each database's triggers, with their ids."""
     stages: dict[str, Entries] = {
-        "words": [("PII_", KEYWORD), *((each, NUMBER) for each in (*gate.GROUPED, *gate.AFTER_OTHER_SCRIPT))],
-        "runs": [(each, NUMBER) for each in gate.UNBROKEN],
+        "words": [("PII_", KEYWORD), *((each, NUMBER) for each in gate.AFTER_OTHER_SCRIPT)],
+        "runs": [],
+        "grouped-numbers": [(each, NUMBER) for each in gate.GROUPED],
+        "unbroken-numbers": [(each, NUMBER) for each in gate.UNBROKEN],
         "near-numbers": [],
         "addresses": [],
     }
-    by_rule = [[filled for each in rule.triggers for filled in _filled(each)] for rule in catalog.recognizers()]
-    by_rule += [[table.get("trigger") or derive_trigger(table["pattern"])] for table in catalog.pattern_tables()]
-    stages["words"] += [(trigger, index) for index, own in enumerate(by_rule) for trigger in own]
+    for index, rule in enumerate(catalog.recognizers()):
+        own = [filled for each in rule.triggers for filled in _filled(each)]
+        if rule.has_literal:
+            stages["words"] += [(trigger, index) for trigger in own]
+        else:
+            stages["runs"] += [(trigger + gate.ONE_ENGINE, index) for trigger in own]
+    for index, table in enumerate(catalog.pattern_tables(), len(catalog.recognizers())):
+        stages["words"].append((table.get("trigger") or derive_trigger(table["pattern"]), index))
     for index, recognizer in enumerate(personal.RECOGNIZERS, FIRST_PERSONAL):
         usual = "addresses" if recognizer.type in ADDRESS_TYPES else "near-numbers"
         for trigger in recognizer.triggers:

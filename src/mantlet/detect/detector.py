@@ -34,6 +34,7 @@ class Detector:
         self._personal = PersonalFinder(settings)
         ids = [recognizer[0] for recognizer in self._rules.recognizers]
         self._base64, self._colours = ids.index("base64"), ids.index("colours")
+        self._guessers = set(map(ids.index, ("context.assignment", "context.nearby", "prefixed-token")))
         self._matchers: dict[int, Matcher] = {}
         self._custom = CustomRules(settings) if settings.patterns or settings.always_mask else None
         self._variables = VariableJudge(self._scan_by_rules, settings.min_value_length)
@@ -83,7 +84,7 @@ class Detector:
         return self._settle(text, spans, "PII_" in text) if spans else spans
 
     def _settle(self, text: str, spans: list[Span], has_keyword: bool) -> list[Span]:
-        wanted = [span for span in spans if self._is_wanted(text, span)]
+        wanted = self._wanted(text, spans)
         return overlaps.settle(text, overlaps.around_placeholders(text, wanted) if has_keyword else wanted)
 
     def _find(self, text: str, known: KnownValues | None, depth: int, colours: bool = True) -> list[Span]:
@@ -110,7 +111,10 @@ class Detector:
                 ends = {trigger: offsets for trigger, offsets in ends.items() if trigger in self._rules.formats}
         blobs = ends.pop(self._base64, None)
         for trigger in self._rules.surest_first(ends):
-            spans += (self._matchers.get(trigger) or self._load_matcher(trigger))(text, ends[trigger])
+            offsets = ends[trigger]
+            if spans and trigger in self._guessers:
+                offsets = overlaps.outside_whole_values(text, offsets, self._wanted(text, spans))
+            spans += (self._matchers.get(trigger) or self._load_matcher(trigger))(text, offsets)
         if blobs and depth and not self._is_disabled("base64"):
             spans += wrapped.base64_spans(text, blobs, partial(self._scan_inner, known=known, depth=depth - 1))
         return spans
@@ -124,10 +128,10 @@ class Detector:
             matcher = _nothing if self._is_disabled(rule) else partial(confirm_each, confirm, self._settings)
         return self._matchers.setdefault(trigger, matcher)
 
-    def _is_wanted(self, text: str, span: Span) -> bool:
-        if span.kind.type in self._settings.disable_types or self._is_disabled(span.kind.rule):
-            return False
-        return not self._never or text[span.start : span.end].casefold() not in self._never
+    def _wanted(self, text: str, spans: list[Span]) -> list[Span]:
+        types, never = self._settings.disable_types, self._never
+        enabled = [span for span in spans if span.kind.type not in types and not self._is_disabled(span.kind.rule)]
+        return [span for span in enabled if text[span.start : span.end].casefold() not in never] if never else enabled
 
     @cached_property
     def _outside_detectors(self) -> list[Callable[[str], list[Span]]]:

@@ -73,15 +73,19 @@ def secrecy_at(parts: Sequence[str], index: int) -> Secrecy:
 
 def vendor_among(parts: Sequence[str]) -> Vendor | None:
     """The vendor that these words name, alone or joined. The last one counts, and a distinctive one above all."""
-    find = rulebook().vendor
     found = None
-    for start, part in enumerate(parts):
-        joined = ["".join(parts[start : start + count]) for count in (3, 2, 1)]
-        stems = [part.removesuffix(ending) for ending in _ENDINGS]
-        vendor = next(filter(None, map(find, [*joined, *stems])), None)
+    for start in range(len(parts)):
+        vendor = _vendor_starting(*parts[start : start + 3])
         if vendor and (found is None or found.ordinary or not vendor.ordinary):
             found = vendor
     return found
+
+
+@lru_cache(maxsize=2048)
+def _vendor_starting(*parts: str) -> Vendor | None:
+    joined = ["".join(parts[:count]) for count in (3, 2, 1)]
+    stems = [parts[0].removesuffix(ending) for ending in _ENDINGS if parts[0].endswith(ending)]
+    return next(filter(None, map(rulebook().vendor, joined + stems)), None)
 
 
 def label_of(name: str) -> str:

@@ -60,6 +60,22 @@ def _beside(text: str, winners: list[Span], others: list[Span]) -> list[Span]:
     return sorted(result, key=lambda span: span.start)
 
 
+def outside_whole_values(text: str, offsets: list[int], spans: list[Span]) -> list[int]:
+    """Less the offsets in a secret that fills its quotes or ends its line. A guess could add nothing to that."""
+    whole = sorted(span[:2] for span in spans if span.type in SECRET_TYPES and _is_whole_value(text, span))
+    return [
+        offset
+        for offset in offsets
+        if not (index := bisect_left(whole, (offset, 0))) or offset > whole[index - 1][1] + 1
+    ]
+
+
+def _is_whole_value(text: str, span: Span) -> bool:
+    before, after = text[span.start - 1 : span.start], text[span.end : span.end + 1]
+    is_quoted = before == after and before in ('"', "'")
+    return span.reach != "here" and (is_quoted or (before in ("=", " ") and after in ("", "\r", "\n")))
+
+
 def around_placeholders(text: str, spans: list[Span]) -> list[Span]:
     """What touches a placeholder was misread, unless a random piece is left: a key written right beside it."""
     holes = [found.span() for found in shapes.PLACEHOLDER.finditer(text)]

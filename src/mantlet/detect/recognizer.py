@@ -24,6 +24,8 @@ class Recognizer(NamedTuple):
     """Sample templates in which it must find what is marked."""
     ignore: tuple[str, ...] = ()
     """Sample templates in which it must find nothing."""
+    has_literal: bool = True
+    """Triggers without a literal slow all others down, so they get a pass of their own."""
 
 
 def confirm_each(name: str, settings: Settings, text: str, ends: list[int]) -> list[Span]:

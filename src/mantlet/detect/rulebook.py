@@ -16,6 +16,9 @@ NUMBER = 9_999
 """A number that deserves a close look."""
 FIRST_PERSONAL = 10_000
 
+_PASSES = ("words", "runs", "grouped-numbers", "unbroken-numbers")
+"""The databases that see all text. Merged, they would take a third longer."""
+
 
 class PatternRule(NamedTuple):
     kind: Kind
@@ -44,7 +47,7 @@ class Rulebook:
         self.words: dict[str, frozenset[str]] = compiled["words"]
         self._patterns = compiled["patterns"]
         self._vendors = compiled["vendors"]
-        self._scanners = [Scanner(self.databases.pop(name)) for name in ("words", "runs")]
+        self._scanners = [Scanner(self.databases.pop(name)) for name in _PASSES]
         self.formats = range(len(self.recognizers), KEYWORD)
         """The ids of the pattern rules."""
 

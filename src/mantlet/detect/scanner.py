@@ -55,9 +55,13 @@ class Scanner:
         return found
 
     def collect(self, data: bytes, ends: Ends, offset: int = 0) -> None:
-        for index, end in self.hits(data):
-            ends.setdefault(index, []).append(offset + end)
+        with self._lock:
+            self._database.scan(data, _note_end, 0, (ends, offset))
 
 
 def _note(index: int, _start: int, end: int, _flags: int, found: Any) -> None:
     found.append((index, end))
+
+
+def _note_end(index: int, _start: int, end: int, _flags: int, context: Any) -> None:
+    context[0].setdefault(index, []).append(context[1] + end)

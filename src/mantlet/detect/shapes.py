@@ -2,7 +2,7 @@
 
 import re
 import string
-from functools import cache
+from functools import cache, lru_cache
 from operator import add
 
 from mantlet.detect.lazy import LazyPattern
@@ -50,7 +50,11 @@ _ENDS_IN_ESCAPE = LazyPattern(r"(?:\\[nrt]|%[0-9A-Fa-f]{2}|\\u[0-9a-fA-F]{4}|\[[
 
 def looks_random(value: str, share: float = _RANDOM_SHARE) -> bool:
     """Whether a machine drew these characters, rather than a person joining words and numbers."""
-    value = value[:_SAMPLE]
+    return _looks_random(value[:_SAMPLE], share)
+
+
+@lru_cache(maxsize=256)  # Several rules ask about each value.
+def _looks_random(value: str, share: float) -> bool:
     if len(value) < 8 or len(set(value)) < 6:
         return False
     pairs = [weight for weight in map(_pair_weights().get, map(add, value, value[1:])) if weight is not None]

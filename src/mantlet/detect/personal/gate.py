@@ -5,7 +5,7 @@ It passes over what fills logs and lock files: dates, times, IP addresses, decim
 
 _NEVER = r"\x80-\x9f"
 """Control codes, to widen a class. Hyperscan would search for a narrow one as literals, and stop at each."""
-_ONE_ENGINE = rf"[{_NEVER}]*"
+ONE_ENGINE = rf"[{_NEVER}]*"
 """A shared loop keeps Hyperscan from splitting the branches. As one engine, they skip from digit to digit."""
 
 _SPACE = r"[ \xa0?]"
@@ -42,8 +42,8 @@ _BEFORE = r"[^a-f\d_.]"
 _UNBROKEN = "|".join((*_LONG, *_WITH_LETTERS, _IN_SENTENCE))
 
 # Each needs a database of its own. Together they would make one engine that is too large to skip.
-GROUPED = (f"{_BEFORE}(?:{'|'.join((*_GROUPED, *_DOTTED))}){_ONE_ENGINE}", r"^\W?\d")
+GROUPED = (f"{_BEFORE}(?:{'|'.join((*_GROUPED, *_DOTTED))}){ONE_ENGINE}", r"^\W?\d")
 AFTER_OTHER_SCRIPT = tuple(
     rf"\?\?{mark}{digit}[-./?\d]{{5}}" for mark in (r"\?", " ", ": ", ":") for digit in range(10)
 )
-UNBROKEN = (rf"(?:{_BEFORE}(?:{_UNBROKEN})|[A-Z+?{_NEVER}]\d{{7}}|[a-f{_NEVER}]\d{{12,}}\W){_ONE_ENGINE}",)
+UNBROKEN = (rf"(?:{_BEFORE}(?:{_UNBROKEN})|[A-Z+?{_NEVER}]\d{{7}}|[a-f{_NEVER}]\d{{12,}}\W){ONE_ENGINE}",)
