@@ -80,6 +80,7 @@ def _is_basic(value: str) -> bool:
 
 _CHECKS: dict[str, Callable[[str], bool]] = {
     "vendor": _is_key,
+    "literal": lambda value: not shapes.is_stand_in(value),
     "password": is_password,
     "random": _is_random,
     "basic": _is_basic,

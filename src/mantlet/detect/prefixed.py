@@ -39,7 +39,7 @@ def _is_token(prefix: list[str], value: str) -> bool:
     if words["token_prefixes"].intersection(prefix) or prefix[-1].endswith(("key", "token", "secret", "pat", "api")):
         return len(value) >= (24 if is_mixed_case else 32)
     if is_mixed_case:
-        return len(value) >= 32
+        return len(value) >= 28  # Ids of records have up to 27 characters.
     # Files, containers and caches are named by a word and a hash. Tokens begin with an abbreviation.
     return (
         len(value) >= 32 and value.isalnum() and len(prefix[0]) <= 5 and prefix[0][-1] in "kt" and _is_acronym(prefix)

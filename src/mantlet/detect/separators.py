@@ -2,7 +2,7 @@
 
 _END_OF_NAME = r"""(?:\\*["'`]|\*\*)?\]?"""
 
-ASSIGNS = r"(?:: ?(?:&'static )?[a-z&][\w.\[\]?]* | string )?[ \t]*(?:[:?]*=+>?|:-?|->|<-)(?:\*\*)?[ \t]*"
+ASSIGNS = r"(?:: ?(?:&'static )?[a-z&][\w.\[\]?]* | string )?[ \t]*(?:[:?.]*=+>?|:-?|->|<-)(?:\*\*)?[ \t]*"
 """`=`, `:`, `:=`, `=>` and their like, perhaps after a type."""
 PAIRS = r"""\s[^a-z]{0,12}value\\?"? ?[=:] *|> *<value>|</key>\s*<string>|(?: [a-z:]+="[\w-]*")?>"""
 """The name and the value are two attributes, entries or elements."""
