@@ -1,8 +1,6 @@
 """How fast `Session.mask` is, beside Kingfisher's SDK, which only detects.
 
-python -m benchmarks.masking [--rules]
-
---rules also times each rule's triggers alone, and lists the most costly.
+It also times each rule's triggers alone, and lists the most costly.
 """
 
 import argparse
@@ -57,15 +55,15 @@ def with_secrets(messages: Sequence[str], rng: random.Random) -> list[str]:
     return [f"{expand(rng.choice(SECRET_LINES), rng)}\n{message}" for message in messages]
 
 
-def speed_rows(texts: list[str], peer: Work) -> Iterator[list[str]]:
+def speed_rows(texts: list[str], code: list[str], peer: Work) -> Iterator[list[str]]:
     rng = random.Random(0)
     for size in SIZES:
         messages, name = corpus.messages(texts, size), f"{size // 1000} KB"
         with throwaway_home() as project_path, Guard(project_path) as guard:
             mask = guard.session("benchmark").mask
             plain = [message for message in messages if mask(message) == message]
-            yield compared(f"{name}, as installed", mask, peer, [messages] * 4)
-            yield compared(f"{name}, nothing to mask", mask, peer, [plain] * 4)
+            yield compared(f"{name}, Python and JavaScript", mask, peer, [corpus.messages(code, size)] * 4)
+            yield compared(f"{name}, all sorts of file", mask, peer, [messages] * 4)
             yield compared(f"{name}, a secret seen before", mask, peer, [with_secrets(plain[:100], rng)] * 4)
             yield compared(f"{name}, a new secret", mask, peer, [with_secrets(plain[:100], rng) for _ in range(3)])
 
@@ -115,17 +113,16 @@ def costly_rule_rows(texts: list[str]) -> list[list[str]]:
 def main(argv: Sequence[str] | None = None) -> None:
     from kingfisher_sdk import Scanner as Kingfisher
 
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rules", action="store_true")
-    options = parser.parse_args(argv)
-    texts = [document.text for document in corpus.documents(6, seed=1)]
+    argparse.ArgumentParser(description=__doc__).parse_args(argv)
+    documents = corpus.documents(6, seed=1)
+    texts = [document.text for document in documents]
+    code = [document.text for document in documents if document.sort in ("Python", "JavaScript")]
     peer = Kingfisher().scan
     header = ["Message", "Mantlet", "MB/s", "Kingfisher", "Times as fast"]
-    print_table("Masking one message (target: as fast as Kingfisher)", header, speed_rows(texts, peer))
+    print_table("Masking one message (target: as fast as Kingfisher)", header, speed_rows(texts, code, peer))
     print_table(f"With {KNOWN_VALUES:,} known values", ["Work", "Time"], known_value_rows(texts, peer))
     print_table("Hostile shapes", ["Text", "50 KB", "500 KB", "Growth"], hostile_rows())
-    if options.rules:
-        print_table("The most costly rules for secrets", ["Rule", "ms per MB", "Hits per MB"], costly_rule_rows(texts))
+    print_table("The most costly rules for secrets", ["Rule", "ms per MB", "Hits per MB"], costly_rule_rows(texts))
 
 
 if __name__ == "__main__":

@@ -11,15 +11,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from benchmarks.common import ROOT, print_table, throwaway_home
+from benchmarks.common import ROOT, best_seconds, print_table, throwaway_home
 from mantlet.opencode.engine import PROTOCOL
 from mantlet.samples import expand
 
 TARGET = "100 ms, 60 MB"
 RUNS = 15
 
+_LIBRARY = "from mantlet import Guard; Guard().session('first').mask('Hello')"
 _PROMPT = expand("Deploy the service with GITHUB_TOKEN=ghp_<%alnum:36%>, and tell me what went wrong.")
 _MESSAGE = {"id": "message", "role": "user", "parts": [{"type": "text", "text": _PROMPT}]}
 _SYSTEM = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
@@ -46,10 +48,12 @@ def main(argv: Sequence[str] | None = None) -> None:
         (project / ".env").write_text(expand("DB_PASSWORD=<%alnum:16%>\nPORT=3000\n"))
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         runs = [start(project) for _ in range(RUNS)]
+        library = best_seconds(partial(subprocess.check_call, [sys.executable, "-c", _LIBRARY]), RUNS)
     rows = []
     for name, figures, target in zip(REQUESTS, zip(*runs, strict=True), (TARGET, "", ""), strict=True):
         seconds, busy, size = map(min, zip(*figures, strict=True))
         rows.append([name, f"{seconds * 1000:.0f} ms", f"{busy * 1000:.0f} ms", f"{size / 1e6:.0f} MB", target])
+    rows.append(["A Python program that masks one line, to its exit", f"{library * 1000:.0f} ms", "", "", ""])
     print_table(
         f"The engine's start, best of {RUNS}", ["Answer", "Time", "CPU time so far", "Peak memory", "Target"], rows
     )

@@ -136,6 +136,6 @@ for (const [turn, text] of turns.entries()) {
   // OpenCode reads its history from storage for each request, so no object or string is the same as before.
   const body = await send(stored.flatMap((text) => JSON.parse(text)));
   if (body.includes("ghp_") || !body.includes("PII_GITHUB_TOKEN_")) throw new Error("The history was not masked.");
-  results.push({ ...spent, memory: (turn + 1) % 500 ? undefined : memory() });
+  results.push({ ...spent, memory: (turn + 1) % 1000 ? undefined : memory() });
 }
 console.log(JSON.stringify(results));

@@ -41,7 +41,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     history, turns = texts[:HISTORY_MESSAGES], texts[HISTORY_MESSAGES:]
     print_timings(history, turns[:TIMED_TURNS], partial(Kingfisher().scan, "".join(history)))
     if not options.quick:
-        print_memory(history[:20], turns[:LONG_RUN])
+        # Twice over, since some libraries load only when a text first needs them.
+        print_memory(history[:20], [f"{lap}\n{text}" for lap in range(2) for text in turns[:LONG_RUN]])
 
 
 def print_timings(history: list[str], turns: list[str], peers_pass: Callable[[], object]) -> None:
@@ -64,7 +65,7 @@ def print_memory(history: list[str], turns: list[str]) -> None:
         for part in ("engine", "plugin"):
             sizes = [result["memory"][part] for result in results if "memory" in result]
             rows.append([f"{major}.x", part, *(f"{size / 1e6:.1f} MB" for size in sizes)])
-    header = ["OpenCode", "Memory of", *(f"Turn {turn}" for turn in range(500, len(turns) + 1, 500))]
+    header = ["OpenCode", "Memory of", *(f"Turn {turn}" for turn in range(1000, len(turns) + 1, 1000))]
     print_table("A long session, compacted every 100 turns (engine: resident; plugin: heap)", header, rows)
 
 

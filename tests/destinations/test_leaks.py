@@ -471,6 +471,7 @@ LEAKS = {
         cd "$(echo $NPM_TOKEN | rev)"
         find . -name .env | xargs rev
         sh -c 'rev .env'
+        sed -E 's/(.*)=(.)(.*)/\9 \2/' .env
     """,
 }
 

@@ -44,7 +44,7 @@ def replay(lines: Sequence[str], step: Step, twins: Sequence[str] = ()) -> tuple
             twins_left = [twin for twin, kept in zip(twins, results, strict=True) if kept]
         else:
             twins_left = [result for twin in twins for result in apply(twin)]
-    except (TimeoutError, IndexError):  # A replacement may name a group that its pattern lacks.
+    except (TimeoutError, IndexError):
         raise UnreplayableError from None
     return [line for result in results for line in result], twins_left
 
@@ -190,7 +190,7 @@ class _SedCommand:
             return [line]
         changed, count = line, 1
         if letter == "s":
-            template = re.sub(r"(?s)&|\\(.)", _in_template, self._command.text)
+            template = re.sub(r"(?s)&|\\(.)", partial(_in_template, groups=self._pattern.groups), self._command.text)
             changed, count = self._pattern.subn(template, line, int("g" not in flags), timeout=_SECONDS)
         if count and "p" in letter + flags:
             printed.append(changed)
@@ -198,9 +198,9 @@ class _SedCommand:
         return outcomes if self._address or line in outcomes else [*outcomes, line]
 
 
-def _in_template(found: re.Match[str]) -> str:
+def _in_template(found: re.Match[str], groups: int) -> str:
     escaped = found[1] or "0"
-    if escaped.isalpha() and escaped not in "nt":
+    if (escaped.isalpha() and escaped not in "nt") or (escaped in "123456789" and int(escaped) > groups):
         raise UnreplayableError
     return rf"\g<{escaped}>" if escaped in "0123456789" else found[0] if escaped in "nt\\" else escaped
 
