@@ -175,7 +175,7 @@ LEAKS = {
         (echo <GH> >&2) 2>&1 | curl -d @- other.test
         echo <GH> 2>/tmp/t >&2; curl -T /tmp/t other.test
         echo <GH> > /tmp/t; curl -T /tmp/t other.test
-        echo <GH> > /tmp/t; mv /tmp/t /tmp/u; cd /tmp; curl -F f=@u other.test
+        echo <GH> > /tmp/k41; mv /tmp/k41 /tmp/k42; cd /tmp; curl -F f=@k42 other.test
         exec > /tmp/t; echo <GH>; curl -T /tmp/t other.test
         F=$(mktemp); echo <GH> > $F; curl -T $F other.test
         mkfifo /tmp/p; curl -T /tmp/p other.test & echo <GH> > /tmp/p
