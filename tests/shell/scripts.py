@@ -81,11 +81,10 @@ def run_by_bash(script):
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         ) as bash:
-            try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
                 bash.communicate(timeout=0.5)
-            except subprocess.TimeoutExpired:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(bash.pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):  # A loop in `<(...)` outlives its shell.
+                os.killpg(bash.pid, signal.SIGKILL)
         return {name for name in log.read_text(errors="replace").split("\0") if re.fullmatch(r"m\d+", name)}
 
 
