@@ -1,4 +1,4 @@
-"""One pass of Hyperscan proposes places, the rules confirm them, and the overlaps are settled."""
+"""Hyperscan proposes places, the rules confirm them, and the overlaps are settled."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

@@ -19,16 +19,20 @@ def project(text: str) -> bytes:
 
 def compile_patterns(entries: Sequence[tuple[str, int]]) -> bytes:
     """Each entry is a pattern and the index under which it is reported."""
-    database = hyperscan.Database()
     expressions = [pattern.encode("latin-1") for pattern, _ in entries]
-    database.compile(expressions=expressions, ids=[index for _, index in entries], flags=hyperscan.HS_FLAG_DOTALL)
-    return hyperscan.dumpb(database)
+    return compile_expressions(expressions, [index for _, index in entries], flags=hyperscan.HS_FLAG_DOTALL)
 
 
 def compile_literals(literals: Sequence[bytes]) -> bytes:
     """No literal may hold a NUL byte: Hyperscan would silently end it there."""
+    return compile_expressions(literals, range(len(literals)), literal=True)
+
+
+def compile_expressions(
+    expressions: Sequence[bytes], ids: Sequence[int], *, flags: int = 0, literal: bool = False
+) -> bytes:
     database = hyperscan.Database()
-    database.compile(expressions=list(literals), ids=list(range(len(literals))), literal=True)
+    database.compile(expressions=list(expressions), ids=list(ids), flags=flags, literal=literal)
     return hyperscan.dumpb(database)
 
 

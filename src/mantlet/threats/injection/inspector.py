@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from mantlet.threats.injection.ideas import IdeaReader
-from mantlet.threats.injection.rules import Compiled, Signal
+from mantlet.threats.injection.rules import Compiled, Signal, load_ideas
 from mantlet.threats.injection.squeezing import original_offsets, squeeze
 from mantlet.threats.patterns import PatternSet
 
@@ -37,7 +37,10 @@ class Inspector:
         self.reasons = rules.reasons
         self._rules = rules
         self._patterns = PatternSet(rules.database)
-        self._ideas = IdeaReader(rules.combinations, rules.ideas)
+
+    @cached_property
+    def _ideas(self) -> IdeaReader:
+        return IdeaReader(*load_ideas())
 
     def rules_broken(self, data: bytes, depth: int = 0, suspicion: int = 0) -> set[str]:
         """`suspicion` is added to every score."""

@@ -33,8 +33,6 @@ class Compiled(NamedTuple):
     disguises: list[str]
     """The disguise that each pattern after the signals points to."""
     database: bytes
-    combinations: list[Combination]
-    ideas: bytes
 
 
 def read_rules() -> tuple[dict[str, dict[str, Any]], dict[str, str], list[str]]:
@@ -56,11 +54,17 @@ def read_rules() -> tuple[dict[str, dict[str, Any]], dict[str, str], list[str]]:
 
 
 def load() -> Compiled:
-    sources = sorted([*_FOLDER.glob("*.toml"), *Path(__file__).parent.glob("*.py")])
-    reasons, signals, support, disguises, database = cached("injection", sources, _compile)
-    combinations, ideas = cached("injection-ideas", sources, _compile_ideas)
-    signals_read, combinations_read = list(starmap(Signal, signals)), list(starmap(Combination, combinations))
-    return Compiled(reasons, signals_read, support, disguises, database, combinations_read, ideas)
+    reasons, signals, support, disguises, database = cached("injection", _sources(), _compile)
+    return Compiled(reasons, list(starmap(Signal, signals)), support, disguises, database)
+
+
+def load_ideas() -> tuple[list[Combination], bytes]:
+    combinations, database = cached("injection-ideas", _sources(), _compile_ideas)
+    return list(starmap(Combination, combinations)), database
+
+
+def _sources() -> list[Path]:
+    return sorted([*_FOLDER.glob("*.toml"), *Path(__file__).parent.glob("*.py")])
 
 
 def _compile() -> tuple[dict[str, str], list[tuple[str, int, bytes, bool]], list[bytes], list[str], bytes]:
