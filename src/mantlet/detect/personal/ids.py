@@ -12,7 +12,7 @@ from mantlet.detect.span import Kind, Span
 from mantlet.settings.model import Settings
 
 _ANY_ID = Labels.parse("id number, id no, your id, identification, identity, identifier is")
-"""Too vague to name a scheme, so any scheme may claim the value if its checksum holds."""
+"""Too vague to name a scheme, so any scheme may claim the value by its checksum or its own spelling."""
 _LINKS = frozenset({"is", "was", "number", "no", "nr", "num", "card", "ist", "es", "est", "e", "de", "for", "the"})
 
 # Groups with a digit in them, or of a few capitals. A lower-case letter may close the last one.
@@ -50,7 +50,7 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
             continue
         if around.is_date(text[start:stop]):
             continue
-        labelled, named = _labelled_schemes(text, start)
+        labelled, named = _labelled_schemes(text, start, stop)
         candidates = [*labelled, *_evident_schemes(text, start, stop, region)]
         if scheme := _first_to_accept(candidates, text[start:stop], region):
             yield around.span_from_context(start, stop, scheme.kind)
@@ -82,7 +82,7 @@ def _first_to_accept(schemes: Iterable[Scheme], value: str, region: str) -> Sche
     return next((scheme for scheme in fitting if scheme.passes_check(compact, value)), None)
 
 
-def _labelled_schemes(text: str, start: int) -> tuple[list[Scheme], list[Scheme]]:
+def _labelled_schemes(text: str, start: int, end: int) -> tuple[list[Scheme], list[Scheme]]:
     """The schemes that a label before the value could mean, and those that it names beyond doubt."""
     schemes = load_schemes()
     if label := schemes.labels.before(text, start):
@@ -91,7 +91,7 @@ def _labelled_schemes(text: str, start: int) -> tuple[list[Scheme], list[Scheme]
         if named or (_LINKS.issuperset(label.gap) and text[start - 1] != "("):
             return meant, named
     if (label := _ANY_ID.before(text, start)) and _LINKS.issuperset(label.gap):
-        return schemes.checked, []
+        return [*schemes.by_spelling.get(spelling_of(text[start:end]), ()), *schemes.checked], []
     return [], []
 
 
