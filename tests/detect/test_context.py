@@ -66,6 +66,7 @@ def test_only_the_secret_part_is_found(template):
         "2026-03-02T10:11:12Z INFO token refreshed for tenant <%uuid%>",
         "cache miss key=<%hex:32%>",
         "PASS: addr2line",
+        "arn:aws:secretsmanager:us-west-2:482716390571:secret:OrdersDb-a1b2c3",
         "HEALTHCHECK sha256:9f0301234567ab http://127.0.0.1:8080/api",
     ],
 )

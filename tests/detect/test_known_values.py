@@ -117,3 +117,9 @@ def test_new_values_are_found_just_as_compiled_ones(values, data):
     fresh = set(known.spans(text, projected(text)))
     assert fresh == set(KnownValues.from_snapshot(known.snapshot()).spans(text, projected(text)))
     assert fresh or not any(value in text for value in values if len(value) >= 8)
+
+
+@pytest.mark.parametrize("line", ['password = "{}-Zq81xK"', "DB_PASSWORD=Zq81xK-{}", "token: '{} Zq81xK7vB2mW'"])
+def test_a_known_value_does_not_shield_the_rest_of_a_longer_secret(project, line):
+    with Guard(project, {"redactValues": ["k9Tq2vLm8xZz"]}) as guard:
+        assert "Zq81xK" not in guard.session("test").mask(line.format("k9Tq2vLm8xZz"))

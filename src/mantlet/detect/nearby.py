@@ -67,8 +67,10 @@ def _run_start(text: str, end: int) -> int:
 
 
 def _stands_alone(text: str, start: int, value: str) -> bool:
-    """Whether the run is a value of its own, and no part of a URL, a path, a version or a call."""
+    """Whether the run is a value of its own, and no part of a URL, an ARN, a path, a version or a call."""
     if text[start - 1 : start] in ("@", "#", "$", "\\") or text.startswith(("(", "@"), start + len(value)):
+        return False
+    if text.endswith(":secret:", 0, start) and text[start - 9 : start - 8].isdigit():  # Its name, in an ARN.
         return False
     head = value[:200]
     if head.startswith(("--", ".")) or _WORDY.search(head) or shapes.PLACEHOLDER.search(head):
