@@ -119,7 +119,9 @@ def test_new_values_are_found_just_as_compiled_ones(values, data):
     assert fresh or not any(value in text for value in values if len(value) >= 8)
 
 
-@pytest.mark.parametrize("line", ['password = "{}-Zq81xK"', "DB_PASSWORD=Zq81xK-{}", "token: '{} Zq81xK7vB2mW'"])
+@pytest.mark.parametrize(
+    "line", ['password = "{}-Zqwxk"', "DB_PASSWORD=Zqwxk-{}", "token: '{} Zqwxk7vB2mW'", "password=Zqwxk={}"]
+)
 def test_a_known_value_does_not_shield_the_rest_of_a_longer_secret(project, line):
     with Guard(project, {"redactValues": ["k9Tq2vLm8xZz"]}) as guard:
-        assert "Zq81xK" not in guard.session("test").mask(line.format("k9Tq2vLm8xZz"))
+        assert "Zqwxk" not in guard.session("test").mask(line.format("k9Tq2vLm8xZz"))

@@ -4,9 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from mantlet.detect import shapes
+from mantlet.detect.lazy import LazyPattern
 from mantlet.detect.span import MODEL_TYPES, SECRET_TYPES, Span
 
 _CUT_MARK = "... (line truncated"
+_VALUE_OPENING = LazyPattern(r"""(?:(?:^|\s)[\w.-]++=| )(["']?)\Z""")
+"""A space, or the only `=` of a word. After a second one, the value may have begun earlier."""
+_LONGEST_OPENING = 48
 
 
 def settle(text: str, spans: list[Span]) -> list[Span]:
@@ -61,7 +65,7 @@ def _beside(text: str, winners: list[Span], others: list[Span]) -> list[Span]:
 
 
 def outside_whole_values(text: str, offsets: list[int], spans: list[Span]) -> list[int]:
-    """Less the offsets in a secret that fills its quotes or ends its line. A guess could add nothing to that."""
+    """Less the offsets in a secret that is a whole value by itself. A guess could add nothing to that."""
     whole = sorted(span[:2] for span in spans if span.type in SECRET_TYPES and _is_whole_value(text, span))
     return [
         offset
@@ -71,9 +75,10 @@ def outside_whole_values(text: str, offsets: list[int], spans: list[Span]) -> li
 
 
 def _is_whole_value(text: str, span: Span) -> bool:
-    before, after = text[span.start - 1 : span.start], text[span.end : span.end + 1]
-    is_quoted = before == after and before in ('"', "'")
-    return span.reach != "here" and (is_quoted or (before in ("=", " ") and after in ("", "\r", "\n")))
+    opening = _VALUE_OPENING.search(text, max(0, span.start - _LONGEST_OPENING), span.start)
+    if opening is None or span.reach == "here":
+        return False
+    return text[span.end : span.end + 1] in ((opening[1],) if opening[1] else ("", "\r", "\n"))
 
 
 def around_placeholders(text: str, spans: list[Span]) -> list[Span]:

@@ -11,6 +11,8 @@ from mantlet.detect.span import Span
 
 _ROOM = 2048
 """How far past its trigger a match may need to look before it is certain. It may then run on without limit."""
+_SALT_LENGTH = 64
+"""In so many random symbols, a `${` or `{}` is chance."""
 _MORE = LazyPattern(r"[A-Za-z0-9]*")
 _WORDS_ONLY = LazyPattern(r"(?:[a-z]{1,12}\d{0,2}[_.-]+){3,}[a-z]{1,12}\d{0,2}|(?:[A-Z]{1,12}\d{0,2}_+){3,}[A-Z]{1,12}")
 
@@ -80,7 +82,7 @@ def _is_basic(value: str) -> bool:
 
 _CHECKS: dict[str, Callable[[str], bool]] = {
     "vendor": _is_key,
-    "literal": lambda value: not shapes.is_stand_in(value),
+    "salt": lambda value: is_password(value) or (len(value) >= _SALT_LENGTH and not shapes.is_stand_in(value)),
     "password": is_password,
     "random": _is_random,
     "basic": _is_basic,

@@ -61,10 +61,8 @@ class VariableJudge:
         variables = list(parse_env_file(text))
         values = self._secrets(variables, "env-file", any_name=True)
         spellings = {known.spelling for known in values}
-        # Whatever stands in comments and in the other lines. Most files leave the rules nothing to load for.
-        rest = "\n".join(line for line in text.split("\n") if line.partition("=")[2].strip(" \r\"'") not in spellings)
-        for span in self._scan(rest):
-            spelling = rest[span.start : span.end]
+        for span in self._scan(text):  # Whatever stands in comments and in lines that are no assignment.
+            spelling = text[span.start : span.end]
             if span.type in SECRET_TYPES and span.reach != "here" and spelling not in spellings:
                 values.append(KnownValue(spelling, span.kind, span.decoded))
         return values
