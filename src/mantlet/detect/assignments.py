@@ -42,9 +42,9 @@ _TERM = LazyPattern(
     r"(?i)(?:[a-z_/.-]*?(?:sha|utf|base|aes|rsa|pkcs|pbkdf|argon|int|float|oauth|ipv|rfc)"
     r"|(?:[a-z]++[-_/.])*?(?:md|[hre]s|[uifvx]|ed|win))[-_#]?\d{1,5}+(?:[a-z]{1,8}+\d{0,3}+)?(?:[-_/.][a-z]++\d{0,4}+){0,4}\Z"
 )
-# A test's result, a Debian package's architecture, the name service's settings, an ARN, and a list of C macros.
+# A test's result, a Debian package's architecture, the name service's settings, and a list of C macros.
 _NOT_A_SETTING = LazyPattern(
-    r"X?PASS: |[\w.-]+:(?:amd64|arm64|i386)\Z|passwd: +(?:compat|files|systemd)\Z|(?<=\d:)secret:|\w+\s+\w+,\d"
+    r"X?PASS: |[\w.-]+:(?:amd64|arm64|i386)\Z|passwd: +(?:compat|files|systemd)\Z|\w+\s+\w+,\d"
 )
 _ELEMENT_TEXT = LazyPattern(r"[^\s<]{1,256}(?=</)")
 _ONE_RUN = LazyPattern(r"[A-Za-z0-9]+|(?=(?:.*\d){3})[\w=+/-]{16,}")
@@ -123,6 +123,8 @@ def _is_secret(text: str, assignment: Assignment) -> bool:
     if shapes.is_setting(value) or value.startswith("-----"):
         return False
     if _NOT_A_SETTING.match(text, assignment.name_start, assignment.end):
+        return False
+    if shapes.names_secret_in_arn(text, assignment.name_start + len("secret:")):
         return False
     random = _is_random(value)
     if not assignment.quoted and _CODE.match(value) and not (random and _is_setting_line(text, assignment, value)):

@@ -70,7 +70,7 @@ def _stands_alone(text: str, start: int, value: str) -> bool:
     """Whether the run is a value of its own, and no part of a URL, an ARN, a path, a version or a call."""
     if text[start - 1 : start] in ("@", "#", "$", "\\") or text.startswith(("(", "@"), start + len(value)):
         return False
-    if text.endswith(":secret:", 0, start) and text[start - 9 : start - 8].isdigit():  # Its name, in an ARN.
+    if shapes.names_secret_in_arn(text, start):
         return False
     head = value[:200]
     if head.startswith(("--", ".")) or _WORDY.search(head) or shapes.PLACEHOLDER.search(head):

@@ -1,4 +1,4 @@
-"""How a detector joins the one scan: a cheap trigger proposes a place, and a function confirms it."""
+"""How a detector joins the scan: a cheap trigger proposes a place, and a function confirms it."""
 
 from collections.abc import Callable, Iterable
 from functools import cache

@@ -78,6 +78,11 @@ def is_labelled_checksum(text: str, start: int) -> bool:
     return text[start - 1 : start] in ("=", ":") and bool(_CHECKSUM_LABEL.search(text, max(0, start - 8), start))
 
 
+def names_secret_in_arn(text: str, start: int) -> bool:
+    """Whether this is where an ARN goes on after `123456789012:secret:`, which is a name and no secret."""
+    return text.endswith(":secret:", 0, start) and text[start - 9 : start - 8].isdigit()
+
+
 def is_identifier(value: str) -> bool:
     """Whether it is mostly words, joined as in code, however odd the abbreviations and numbers among them."""
     words = [part for part in _IDENTIFIER_PART.findall(value[:_SAMPLE]) if _is_pronounceable(part)]
