@@ -16,9 +16,8 @@ ENVIRONMENT = ROOT / ".venv"
 TOOLS = ROOT / ".tools"
 NPM = shutil.which("npm") or "npm"
 
-HOSTS = {"opencode1": "opencode-ai@1.19.5", "opencode2": "@opencode/cli@2.2.5"}
+HOSTS = {"opencode1": "opencode-ai@1.19.6", "opencode2": "@opencode/cli@2.2.5"}
 DEBIAN_PACKAGES = {"rg": "ripgrep", "shfmt": "shfmt", "chromium": "chromium", "ip": "iproute2", "tmux": "tmux"}
-TORCH = "torch==2.13.0"
 MODEL = "dslim/distilbert-NER"
 LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
@@ -49,8 +48,10 @@ def main() -> int:
 
 def install_python(with_model: bool) -> None:
     create_environment(ENVIRONMENT)
-    pip_install(ENVIRONMENT, *([TORCH, "-e", ".[dev,ner]"] if with_model else ["-e", ".[dev]"]))
+    pip_install(ENVIRONMENT, "-e", ".[dev,ner]" if with_model else ".[dev]")
     if with_model:
+        # The hub's client crashes on a timeout of more than 24 days, which is how some set-ups say "never".
+        os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
         download = f"import huggingface_hub; huggingface_hub.snapshot_download({MODEL!r}, local_dir='.tools/ner')"
         run_quietly(program(ENVIRONMENT, "python"), "-c", download)
 

@@ -14,8 +14,8 @@ def program(environment: Path, name: str) -> Path:
 
 
 def create_environment(environment: Path) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this runs on whatever Python the user has
-        sys.exit("Mantlet needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036 - this runs on whatever Python the user has
+        sys.exit("Mantlet needs Python 3.15 or later.")
     if not program(environment, "pip").exists():
         venv.create(environment, with_pip=True, symlinks=not WINDOWS)
 

@@ -2,10 +2,10 @@ import gzip
 import http.client
 import json
 import socket
-import sys
 import threading
 import time
 import zlib
+from compression import zstd
 
 import pytest
 
@@ -13,11 +13,6 @@ from mantlet.server import gateway
 from mantlet.wire.request import RequestMasker
 from tests.server.running import PATIENCE, Answer, in_thread, streamed
 from tests.wire.providers import CHAT, EMAIL, MESSAGES, RESPONSES, TOKEN, Call, frames
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 STREAM = CHAT.request("go") | {"stream": True}
 
