@@ -6,12 +6,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from pathlib import Path
-from typing import TypeVar
 from unittest.mock import patch
 
 ROOT = Path(__file__).parent.parent
-
-T = TypeVar("T")
 
 
 def best_seconds(work: Callable[[], object], repeat: int = 5) -> float:
@@ -19,7 +16,7 @@ def best_seconds(work: Callable[[], object], repeat: int = 5) -> float:
     return min(latencies(lambda _: work(), range(repeat)))
 
 
-def latencies(work: Callable[[T], object], inputs: Iterable[T]) -> list[float]:
+def latencies[T](work: Callable[[T], object], inputs: Iterable[T]) -> list[float]:
     """The seconds that each input took."""
     seconds = []
     for item in inputs:

@@ -79,7 +79,7 @@ def _read(sort: str, paths: list[Path], rng: random.Random) -> Iterator[Document
                 gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file
             ):
                 text = file.read(_LONGEST_PIECE)
-        except (OSError, EOFError, UnicodeDecodeError):
+        except OSError, EOFError, UnicodeDecodeError:
             continue
         if text and "\0" not in text:
             yield Document(sort, path, text)

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from mantlet import __version__
 from mantlet.files import stamp, write_private
@@ -14,13 +14,12 @@ from mantlet.home import Home
 
 RULES_FOLDER = Path(__file__).parent / "rules"
 
-T = TypeVar("T")
 
 before_building: list[Callable[[], None]] = []
 """Called before each build, which can take seconds, so that whoever is waiting can be told."""
 
 
-def cached(name: str, sources: Iterable[Path], build: Callable[[], T]) -> T:
+def cached[T](name: str, sources: Iterable[Path], build: Callable[[], T]) -> T:
     """The result of `build`, made again when a source file changes or the cached copy is damaged.
 
     The result must be plain data (what `marshal` stores). List the building module among the sources.

@@ -26,6 +26,7 @@ from mantlet.settings import Settings
 from mantlet.state.key import Key
 from mantlet.state.store import Store
 from mantlet.watch import Watch
+lazy from mantlet.threats.scan import scan
 
 if TYPE_CHECKING:
     from mantlet.policy import Policy
@@ -73,7 +74,7 @@ class Guard:
         return self._engine.settings
 
     @property
-    def policy(self) -> "Policy":
+    def policy(self) -> Policy:
         return self._engine.policy
 
     @property
@@ -137,15 +138,13 @@ class Guard:
             "notices": list(self.notices),
         }
 
-    def scan(self, session_id: str) -> "ScanReport":
+    def scan(self, session_id: str) -> ScanReport:
         """Scan the installed plugins, skills and MCP commands, and record the result."""
-        from mantlet.threats.scan import scan
-
         report = scan(self.project, self.home, self.settings)
         self.record_scan(session_id, report)
         return report
 
-    def record_scan(self, session_id: str, report: "ScanReport") -> None:
+    def record_scan(self, session_id: str, report: ScanReport) -> None:
         self.session(session_id).record(
             "scan",
             rules=[finding.rule for finding in report.findings],

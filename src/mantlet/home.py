@@ -14,7 +14,7 @@ class Home(NamedTuple):
     cache: Path
 
     @classmethod
-    def locate(cls) -> "Home":
+    def locate(cls) -> Home:
         if root := os.environ.get("MANTLET_HOME"):
             folder = Path(root).expanduser().absolute()
             home = cls(folder, folder, folder / "cache")

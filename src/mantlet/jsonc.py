@@ -25,11 +25,11 @@ class Document:
             self.value: Any = json.loads((self._json.strip() and self._json) or "{}", object_pairs_hook=self._object)
         except json.JSONDecodeError as error:
             raise SettingsError(f"{name}, line {error.lineno}, column {error.colno}: {error.msg}.") from None
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             raise SettingsError(f"{name} is nested too deeply, or holds a number that is too long.") from None
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path) -> Document:
         return cls(read_text(path), str(path))
 
     def where(self, field: Sequence[str | int]) -> str:

@@ -14,6 +14,9 @@ from mantlet.mask.restorer import Restorer
 from mantlet.mask.stream import ReplyStream
 from mantlet.verdict import Verdict
 
+# The first answer that a host waits for is masked text, which needs no shell parser or rules.
+lazy from mantlet.core.judge import Judge, PreparedCall
+
 if TYPE_CHECKING:
     from mantlet.guard import Guard
 
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
 class Session:
     """Safe to share between threads. Get one from `Guard.session`."""
 
-    def __init__(self, guard: "Guard", session_id: str, scope: str | None, conversation: str) -> None:
+    def __init__(self, guard: Guard, session_id: str, scope: str | None, conversation: str) -> None:
         self.id = session_id
         self.conversation = conversation
         """The id of the session from which this one descends, or its own."""
@@ -83,9 +86,6 @@ class Session:
 
         When Mantlet cannot do its job, the verdict is deny and says why.
         """
-        # Imported late: the first answer that a host waits for is masked text, which needs no shell parser or rules.
-        from mantlet.core.judge import Judge, PreparedCall
-
         try:
             if not isinstance(args, Mapping):
                 raise MantletError("A tool's arguments must be an object.")

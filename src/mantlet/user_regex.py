@@ -1,5 +1,7 @@
 """Regular expressions that users write. They run under a time limit, so that none can hang the engine."""
 
+lazy import regex  # Slow to import, and most users have no patterns of their own.
+
 from mantlet import limits
 from mantlet.errors import LimitError, SettingsError
 
@@ -10,8 +12,6 @@ class UserRegex:
     """Takes Python's syntax and JavaScript's, whose flags (`"gi"`) may come separately."""
 
     def __init__(self, source: str, flags: str = "", *, where: str) -> None:
-        import regex  # Slow to import, and most users have no patterns of their own.
-
         self._where = where
         inline = "".join(f"(?{flag})" for flag in _JAVASCRIPT_FLAGS if flag in flags)
         try:

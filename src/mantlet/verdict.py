@@ -1,7 +1,6 @@
 """The answer to a tool call, and how it is put to a person and to the model."""
 
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mantlet.findings import Decision, Finding
@@ -19,13 +18,13 @@ class Verdict(NamedTuple):
     """The arguments to run with, restored. None unless the call is allowed."""
     findings: tuple[Finding, ...] = ()
     """They hold placeholders, never values."""
-    effects: "Effects | None" = None
+    effects: Effects | None = None
     """Of the restored call, so mask them before showing them."""
     exception: str = ""
     """The exception or approval that allowed the call."""
     action_id: str = ""
     """On ask: what a person approves."""
-    restored: Mapping[str, int] = MappingProxyType({})
+    restored: Mapping[str, int] = frozendict()
     """How many values of each type were restored."""
 
     @property

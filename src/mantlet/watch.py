@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+lazy import ctypes
 
 from mantlet.files import stamp
 
@@ -83,18 +84,16 @@ class Watch:
 
 class _Inotify:
     def __init__(self) -> None:
-        import ctypes
-
         self._libc = ctypes.CDLL(None)
         self._queue = os.fdopen(self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC), "rb", buffering=0)
         self._poll = select.poll()
         self._poll.register(self._queue, select.POLLIN)
 
     @classmethod
-    def start(cls) -> "_Inotify | None":
+    def start(cls) -> _Inotify | None:
         try:
             return cls() if sys.platform == "linux" else None
-        except (OSError, ValueError):  # The user's share of inotify is used up.
+        except OSError, ValueError:  # The user's share of inotify is used up.
             return None
 
     def add(self, folder: Path) -> int:

@@ -63,7 +63,7 @@ def encode_content(event: str, fields: Mapping[str, Any]) -> bytes:
         fields = {f"{name}_" if name in _OWN_FIELDS else name: value for name, value in fields.items()}
     try:
         text = _encode({"event": event, **fields})
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         text = ""
     if not text or len(text) > FIELDS_BYTES:
         members = {name: _fitted(value) for name, value in fields.items()}

@@ -38,7 +38,7 @@ def lock(file: int) -> None:
     while True:
         try:
             return _take(file)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             if waited > WAIT_SECONDS:
                 raise OSError(EBUSY, f"another process has kept it locked for {WAIT_SECONDS:.0f} seconds") from None
         time.sleep(pause)

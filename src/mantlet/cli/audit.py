@@ -20,6 +20,7 @@ from mantlet.cli.output import json_option, print_json, styled_decision
 from mantlet.files import project_root, write_private
 from mantlet.findings import STRICTNESS
 from mantlet.printable import printable
+lazy from mantlet.audit.report import render_report
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _LINE_CHARS = 240
@@ -34,7 +35,7 @@ def _time(_context: click.Context, _option: click.Parameter, text: str | None) -
             moment = datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
         else:
             moment = datetime.fromisoformat(text).astimezone(UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise click.BadParameter("Give an age such as 30m, 2h or 7d, or a time such as 2027-01-31T14:00.") from None
     return moment.isoformat(timespec="milliseconds").removesuffix("+00:00")
 
@@ -138,8 +139,6 @@ def verify_record(as_json: bool) -> None:
 @json_option
 def report(selection: Selection, output: Path, as_json: bool) -> None:
     """Write one HTML page: what was masked, where secrets went, what was stopped, and which rules are noisy."""
-    from mantlet.audit.report import render_report
-
     log = open_guard().audit
     verification = verify(log)
     page = render_report(reading.entries(log, selection), verification).encode()

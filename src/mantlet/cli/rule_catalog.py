@@ -6,6 +6,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from mantlet.settings import Settings
+lazy from mantlet.detect import Detector, KnownValues
+lazy from mantlet.detect.catalog import DetectionRule, check_examples, detection_rules
+lazy from mantlet.errors import SettingsError
+lazy from mantlet.policy.examples import failures
+lazy from mantlet.policy.packs import packed_rules, user_rules
+lazy from mantlet.threats.injection import InjectionRule, list_rules
 
 KINDS = ("policy", "detection", "injection")
 
@@ -46,10 +52,6 @@ def _as_cell(text: str) -> str:
 
 
 def _policy(settings: Settings) -> Iterator[Listed]:
-    from mantlet.errors import SettingsError
-    from mantlet.policy.examples import failures
-    from mantlet.policy.packs import packed_rules, user_rules
-
     own, errors = user_rules(settings)
     if errors:
         raise SettingsError("\n".join(errors))
@@ -59,9 +61,6 @@ def _policy(settings: Settings) -> Iterator[Listed]:
 
 
 def _detection(settings: Settings) -> Iterator[Listed]:
-    from mantlet.detect import Detector, KnownValues
-    from mantlet.detect.catalog import DetectionRule, check_examples, detection_rules
-
     detector = cache(lambda: Detector(Settings(disable_types=(), patterns=settings.patterns), KnownValues()))
 
     def failures(rule: DetectionRule) -> list[str]:
@@ -74,8 +73,6 @@ def _detection(settings: Settings) -> Iterator[Listed]:
 
 
 def _injection(settings: Settings) -> Iterator[Listed]:
-    from mantlet.threats.injection import InjectionRule, list_rules
-
     def failures(rule: InjectionRule) -> list[str]:
         return [f"{rule.id} is wrong about {example!r}." for example in rule.failures()]
 

@@ -15,6 +15,7 @@ from mantlet.findings import Finding
 from mantlet.printable import printable
 from mantlet.threats import scan as scanning
 from mantlet.threats.scan import ScanReport, Target
+lazy from mantlet.threats.scan.sarif import to_sarif
 
 _QUIET_SECONDS = 1.0
 _NOUNS = {
@@ -44,8 +45,6 @@ def scan(paths: tuple[Path, ...], as_json: bool, sarif: bool, accept: bool) -> N
     report = scanning.scan(guard.project, guard.home, guard.settings, paths, thorough=True, progress=_with_progress)
     guard.record_scan("cli", report)
     if sarif:
-        from mantlet.threats.scan.sarif import to_sarif
-
         print_json(to_sarif(report, guard.project))
     elif as_json:
         print_json(_as_json(report))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mantlet.core.approvals import Approvals
 from mantlet.core.belonging import Belonging
@@ -21,10 +21,10 @@ from mantlet.mask.placeholders import Placeholders
 from mantlet.mask.vault import Vault
 from mantlet.user_regex import UserRegex
 from mantlet.watch import Watch
-
-if TYPE_CHECKING:
-    from mantlet.policy import Policy
-    from mantlet.threats.lookups import Lookups
+lazy from mantlet.detect.catalog import detection_rules
+lazy from mantlet.policy import Policy
+lazy from mantlet.threats.injection import inspect, list_rules
+lazy from mantlet.threats.lookups import Lookups
 
 KEY_RULE = "mantlet.key"
 
@@ -55,26 +55,17 @@ class Engine:
             self.prompt_patterns.append((UserRegex(source, "i", where=where), f"It matches {where}.", "deny"))
 
     @cached_property
-    def policy(self) -> "Policy":
-        from mantlet.policy import Policy
-
+    def policy(self) -> Policy:
         return Policy(self.settings, self.project, self.home, imported=self.configuration.imported)
 
     @cached_property
-    def lookups(self) -> "Lookups":
-        from mantlet.threats.lookups import Lookups
-
+    def lookups(self) -> Lookups:
         return Lookups(self.settings, self.home, self.project)
 
     def inspect(self, text: str) -> list[Finding]:
-        from mantlet.threats.injection import inspect
-
         return inspect(within_limit(text), self.settings)
 
     def rule_counts(self) -> dict[str, int]:
-        from mantlet.detect.catalog import detection_rules
-        from mantlet.threats.injection import list_rules
-
         detection = len(detection_rules(self.settings))
         return {"detection": detection, "policy": self.policy.rule_count, "injection": len(list_rules())}
 

@@ -114,7 +114,7 @@ class Judge:
         project = str(self._engine.project)
         return Action(action_id, project, self._session_id, call.tool, essence, call.cwd, findings, summarise(findings))
 
-    def _note_effects(self, call: PreparedCall, call_id: str, judgement: "Judgement") -> None:
+    def _note_effects(self, call: PreparedCall, call_id: str, judgement: Judgement) -> None:
         ledger = self._engine.ledger
         for access in judgement.effects.accesses:
             if access.action == "read":

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class CallKnowledge:
-    def __init__(self, engine: "Engine", in_call: Mapping[str, Entry], contained: Callable[[], bool]) -> None:
+    def __init__(self, engine: Engine, in_call: Mapping[str, Entry], contained: Callable[[], bool]) -> None:
         """`in_call` holds the values that stand in the masked call, by token."""
         self._engine = engine
         self._in_call = in_call

@@ -14,6 +14,7 @@ from mantlet.mask.entry import Entry
 from mantlet.mask.masker import Origin
 from mantlet.mask.restorer import Restorer
 from mantlet.policy.effects.shapes import ARGUMENTS, shape_of
+lazy from mantlet.policy.restoring import restore_call
 
 _RECORDED_LENGTH = 4000
 _ENTRIES = attrgetter("entries")
@@ -62,8 +63,6 @@ class PreparedCall:
             return
         if any(entry.kind.rule == KEY_RULE for entry in self.placed.values()):
             raise RestoreError("The call holds the placeholder of Mantlet's own key, which is never restored.")
-
-        from mantlet.policy.restoring import restore_call
 
         self.masked = plain
         self._texts = self._texts_of(plain)

@@ -53,7 +53,7 @@ class CompiledIndex(_Values):
         self._targets = array("I", targets)
 
     @classmethod
-    def build(cls, records: list[bytes]) -> "CompiledIndex":
+    def build(cls, records: list[bytes]) -> CompiledIndex:
         rows: Rows = {}
         for index, record in enumerate(records):
             _add_anchors(rows, index, *_from_record(record))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+lazy from html import unescape
+lazy from urllib.parse import unquote
 
 from mantlet.detect import separators, shapes
 from mantlet.detect.lazy import LazyPattern
@@ -247,12 +249,8 @@ def _decoded(text: str, assignment: Assignment) -> str | None:
     if assignment.quoted:
         return shapes.unescape(value) if text[assignment.start - 1] != "'" else None
     if "&" in value and text.startswith("</", assignment.end):
-        from html import unescape
-
         return unescape(value) if unescape(value) != value else None
     if "%" in value and text[assignment.name_start - 1 : assignment.name_start] in ("?", "&"):
-        from urllib.parse import unquote
-
         return unquote(value) if unquote(value) != value else None
     return None
 

@@ -16,6 +16,8 @@ from mantlet.detect.scanner import Ends, project
 from mantlet.detect.span import SECRET_TYPES, Kind, KnownValue, Span
 from mantlet.detect.variables import VariableJudge
 from mantlet.settings.model import Settings
+lazy from mantlet.detect.names import NameFinder
+lazy from mantlet.detect.remote import Remote
 
 _BASE64_DEPTH = 2
 _LITERAL_KIND = Kind("CONFIG_SECRET", "redact-values", "SECRET")
@@ -138,12 +140,8 @@ class Detector:
         """Loaded on first use: a model takes seconds."""
         detectors: list[Callable[[str], list[Span]]] = []
         if self._settings.ner:
-            from mantlet.detect.names import NameFinder
-
             detectors.append(NameFinder(self._settings.ner).scan)
         if self._settings.base_url:
-            from mantlet.detect.remote import Remote
-
             detectors.append(Remote(self._settings).scan)
         return detectors
 

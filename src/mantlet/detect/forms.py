@@ -3,9 +3,9 @@
 import binascii
 import json
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import Literal, NamedTuple
 from unicodedata import normalize
+lazy from urllib.parse import quote, quote_plus
 
 from mantlet.detect import shapes
 from mantlet.detect.lazy import LazyPattern
@@ -47,8 +47,6 @@ def can_be_cut(known: KnownValue, form: Form) -> bool:
 
 
 def _escaped_forms(value: str) -> Iterator[Form]:
-    from urllib.parse import quote, quote_plus
-
     as_json = json.dumps(value)[1:-1]
     as_html = value.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     escaped = (
@@ -173,7 +171,8 @@ def _cut_pieces(text: str, start: int, known: KnownValue, whole: str) -> Iterato
 
 
 def _shared_start(one: str, other: str) -> str:
-    return commonprefix([one, other])  # noqa: RUF071 - these are no paths
+    differing = (at for at, (own, its) in enumerate(zip(one, other, strict=False)) if own != its)
+    return one[: next(differing, len(other))]
 
 
 def _is_telling(piece: str) -> bool:

@@ -67,7 +67,7 @@ class KnownValues:
             return marshal.dumps((_SNAPSHOT_VERSION, keys, [index.parts for index in self._compiled]))
 
     @classmethod
-    def from_snapshot(cls, data: bytes) -> "KnownValues":
+    def from_snapshot(cls, data: bytes) -> KnownValues:
         known = cls()
         version, *content = marshal.loads(data)
         if version != _SNAPSHOT_VERSION:

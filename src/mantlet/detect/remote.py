@@ -3,6 +3,8 @@
 import json
 import re
 from typing import Any
+lazy import http.client
+lazy import urllib.request
 
 from mantlet.detect.naming import label_of
 from mantlet.detect.span import Kind, Span
@@ -58,13 +60,10 @@ class Remote:
         try:
             entities = json.loads(answer)["entities"]
             return {each["original"]: _kind(each["category"]) for each in entities if each["original"].strip()}
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise self._failure("its answer is not a list of entities") from None
 
     def _request(self, path: str, body: bytes | None, timeout_ms: int) -> bytes:
-        import http.client
-        import urllib.request
-
         # Unmasked text goes to this server alone: through no proxy, and after no redirect.
         opener = urllib.request.OpenerDirector()
         opener.add_handler(urllib.request.HTTPHandler())
@@ -78,7 +77,7 @@ class Remote:
                 return bytes(response.read())
         except OSError as error:
             raise self._failure(str(getattr(error, "reason", error))) from None
-        except (ValueError, http.client.HTTPException):
+        except ValueError, http.client.HTTPException:
             raise self._failure("it is not an HTTP server's address") from None
 
     def _failure(self, cause: str) -> MantletError:

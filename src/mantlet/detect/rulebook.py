@@ -9,6 +9,7 @@ import hyperscan
 from mantlet.cache import RULES_FOLDER, cached
 from mantlet.detect.scanner import Ends, Scanner, UnusableDatabaseError
 from mantlet.detect.span import Kind
+lazy from mantlet.detect.compiler import compile_rules
 
 # Triggers' ids count through the recognizers of secrets and then the pattern rules. These follow.
 KEYWORD = 9_998
@@ -90,6 +91,4 @@ def rulebook() -> Rulebook:
 
 
 def _compile() -> dict[str, Any]:
-    from mantlet.detect.compiler import compile_rules
-
     return compile_rules()

@@ -57,7 +57,9 @@ def looks_random(value: str, share: float = _RANDOM_SHARE) -> bool:
 def _looks_random(value: str, share: float) -> bool:
     if len(value) < 8 or len(set(value)) < 6:
         return False
-    pairs = [weight for weight in map(_pair_weights().get, map(add, value, value[1:])) if weight is not None]
+    pairs = [
+        weight for weight in map(_pair_weights().get, map(add, value, value[1:], strict=False)) if weight is not None
+    ]
     if sum(pairs) >= max(4.5, share * len(pairs)):
         return True
     return any(len(run) >= 14 and _HEX.match(run) for run in _RUN.findall(value)) or bool(_HEX.search(value[-36:]))
@@ -90,7 +92,7 @@ def is_identifier(value: str) -> bool:
 
 
 def _is_pronounceable(word: str) -> bool:
-    return sum(map(_pair_weights().__getitem__, map(add, word, word[1:]))) * 4 < len(word)
+    return sum(map(_pair_weights().__getitem__, map(add, word, word[1:], strict=False))) * 4 < len(word)
 
 
 def is_filler(value: str) -> bool:

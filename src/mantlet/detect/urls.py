@@ -1,6 +1,7 @@
 """The password in a URL's user info."""
 
 from collections.abc import Iterator
+lazy from urllib.parse import unquote
 
 from mantlet.detect import shapes
 from mantlet.detect.lazy import LazyPattern
@@ -40,8 +41,6 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
 def _span(start: int, spelling: str, kind: Kind, settings: Settings) -> Span:
     value = spelling
     if "%" in spelling:
-        from urllib.parse import unquote
-
         value = unquote(spelling)
     reach = "everywhere" if shapes.is_strong(value, settings.min_value_length) else "here"
     return Span(start, start + len(spelling), kind, reach, value if value != spelling else None)  # type: ignore[arg-type]

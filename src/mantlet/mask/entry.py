@@ -42,7 +42,7 @@ class Entry(NamedTuple):
         return self._asdict() | {"kind": kind}
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Entry":
+    def from_record(cls, record: dict[str, Any]) -> Entry:
         kind = record["kind"]
         kind = Kind(kind["type"], kind["rule"], kind["label"], tuple(kind["hosts"]), tuple(kind["programs"]))
         return cls(**record)._replace(kind=kind)

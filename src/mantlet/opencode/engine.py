@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+lazy import traceback
 
 from mantlet import cache
 from mantlet.errors import MantletError
@@ -110,8 +111,6 @@ def _describe_mismatch(start: Mapping[str, Any]) -> str:
 
 def _describe_bug(error: Exception) -> str:
     """The type and the place only: the message of an unexpected error may quote a secret."""
-    import traceback
-
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}, line {frame.lineno}"
     # OpenCode 1.x would keep retrying on the words "internal error".

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mantlet.errors import MantletError
 from mantlet.opencode.exchange import Exchange
 from mantlet.opencode.replies import is_shown_restored
+lazy from mantlet.wire import Restoring, reply_for
 
 if TYPE_CHECKING:
     from mantlet.wire import Reply
@@ -21,8 +22,6 @@ class ReplyStreams:
 
     def open(self, exchange: Exchange) -> str | None:
         """The id of a new stream; nothing if this reply keeps its placeholders."""
-        from mantlet.wire import Restoring, reply_for
-
         reply = reply_for(exchange.request["path"], Restoring(exchange.session, calls=False))
         if reply is None or not is_shown_restored(exchange):
             return None
@@ -49,7 +48,7 @@ class ReplyStreams:
         # Text that was held back comes out before the event that ends it, which OpenCode can do without.
         return frames[0 if '"response.output_text.done"' in frame else -1]
 
-    def _take(self, exchange: Exchange) -> "Reply":
+    def _take(self, exchange: Exchange) -> Reply:
         reply = self._open.pop(exchange.request["stream"], None)
         if reply is None:
             raise MantletError(_LOST)

@@ -28,7 +28,7 @@ class OpenCode(NamedTuple):
     version: str
 
     @classmethod
-    def find(cls, program: str | None) -> "OpenCode | None":
+    def find(cls, program: str | None) -> OpenCode | None:
         """The one that was named, the one on PATH, or the one where OpenCode's own installer puts it."""
         found = shutil.which(program or "opencode")
         if program and not found:

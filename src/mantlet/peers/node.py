@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from mantlet.errors import SettingsError
 from mantlet.jsonc import Document
 from mantlet.user_regex import UserRegex
-
-T = TypeVar("T")
 
 _TYPE_NAMES = {dict: "an object", list: "a list", str: "a text", bool: "true or false", int: "a whole number"}
 
@@ -19,17 +17,17 @@ class Node(NamedTuple):
     value: Any
 
     @classmethod
-    def read(cls, path: Path) -> "Node":
+    def read(cls, path: Path) -> Node:
         document = Document.read(path)
         return cls(document, (), document.value)
 
-    def at(self, key: str) -> "Node":
+    def at(self, key: str) -> Node:
         return Node(self.document, (*self.field, key), self.get(dict[str, Any]()).get(key))
 
-    def each(self) -> "list[Node]":
+    def each(self) -> list[Node]:
         return [Node(self.document, (*self.field, at), item) for at, item in enumerate(self.get(list[Any]()))]
 
-    def get(self, default: T) -> T:
+    def get[T](self, default: T) -> T:
         """The value, which must be of the default's type."""
         if self.value is None:
             return default

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from mantlet.policy.imported import Imported
 from mantlet.settings.resolve import Trusted
+lazy from mantlet.peers.agt import read_policy
+lazy from mantlet.peers.sage import read_exceptions
 
 __all__ = ["Imported", "load_policies"]
 
@@ -21,8 +23,6 @@ def _agt(project: Path, trusted: Trusted) -> Imported:
     nothing = Imported(watched=(Path(named).expanduser().absolute(),) if named else (repositorys, users))
     if not named and not repositorys.exists() and not users.exists():
         return nothing
-    from mantlet.peers.agt import read_policy
-
     if named:
         return nothing.joined(read_policy(nothing.watched[0])[0])
     own = nothing.joined(read_policy(users)[0]) if users.exists() else nothing
@@ -44,6 +44,4 @@ def _sage() -> Imported:
     nothing = Imported(watched=(config, exceptions))
     if not config.exists() and not exceptions.exists():
         return nothing
-    from mantlet.peers.sage import read_exceptions
-
     return nothing.joined(read_exceptions(config, exceptions))

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+lazy from mantlet.policy import judge
+
 if TYPE_CHECKING:
     from mantlet.policy.judge import Judgement, Policy
 
@@ -12,6 +14,4 @@ def __getattr__(name: str) -> Any:
     # Masking needs a few of this package's types, and should not pay for loading the rules.
     if name not in __all__:
         raise AttributeError(name)
-    from mantlet.policy import judge
-
     return getattr(judge, name)

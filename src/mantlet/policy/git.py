@@ -1,6 +1,7 @@
 """The one place that runs git. A repository's own settings can name programs, and none of them may run."""
 
 import os
+lazy import subprocess
 
 _SECONDS = 5
 _NO_PROGRAMS = {
@@ -34,8 +35,6 @@ def git(cwd: str, *words: str, stdin: str | None = None) -> str | None:
 def _run(
     cwd: str, words: tuple[str, ...], settings: dict[str, str], stdin: str | None, success: tuple[int, ...]
 ) -> str | None:
-    import subprocess
-
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment.update(_READ_ONLY_AND_OFFLINE, GIT_CONFIG_COUNT=str(len(settings)))
     for number, (key, value) in enumerate(settings.items()):
@@ -49,6 +48,6 @@ def _run(
             env=environment,
             timeout=_SECONDS,
         )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+    except OSError, ValueError, subprocess.TimeoutExpired:
         return None
     return os.fsdecode(done.stdout) if done.returncode in success else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mantlet.findings import Decision, Finding
@@ -16,7 +15,7 @@ class Call(NamedTuple):
     tool: str
     args: Mapping[str, Any]
     cwd: str
-    effects: "Effects"
+    effects: Effects
 
 
 class Imported(NamedTuple):
@@ -25,7 +24,7 @@ class Imported(NamedTuple):
     """Each gives the name of an exception that allows the whole call, or nothing."""
     denies_hold: bool = False
     """What `judges` deny stays denied in advisory mode."""
-    overrides: Mapping[str, Any] = MappingProxyType({})
+    overrides: Mapping[str, Any] = frozendict()
     """Fields of the settings."""
     prompt_patterns: tuple[tuple[UserRegex, str, Decision], ...] = ()
     plugins: tuple[tuple[str, Decision], ...] = ()
@@ -36,7 +35,7 @@ class Imported(NamedTuple):
     notices: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
 
-    def joined(self, other: "Imported") -> "Imported":
+    def joined(self, other: Imported) -> Imported:
         fields: Any = (_joined(mine, theirs) for mine, theirs in zip(self, other, strict=True))
         return Imported(*fields)
 

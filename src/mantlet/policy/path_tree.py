@@ -4,18 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Generic, TypeVar
 
 from mantlet.policy.places import Places, comparable
 from mantlet.policy.wildcards import Wildcards, is_wild
-
-T = TypeVar("T")
 
 _BRACES = r"\{([^{}]*)\}"
 _HOME = "~"
 
 
-class _Node(Generic[T]):
+class _Node[T]:
     __slots__ = ("any_depth", "any_wild", "literal", "repeats", "values", "wild")
 
     def __init__(self, repeats: bool = False) -> None:
@@ -26,7 +23,7 @@ class _Node(Generic[T]):
         self.repeats = repeats
         self.values: list[T] = []
 
-    def child(self, part: str, literally: bool = False) -> "_Node[T]":
+    def child(self, part: str, literally: bool = False) -> _Node[T]:
         if literally or not is_wild(part):
             return self.literal.get(part) or self.literal.setdefault(part, _Node())
         if part == "**":
@@ -36,14 +33,14 @@ class _Node(Generic[T]):
             self.wild[part] = Wildcards([part]), _Node()
         return self.wild[part][1]
 
-    def wild_children(self, part: str) -> "list[_Node[T]]":
+    def wild_children(self, part: str) -> list[_Node[T]]:
         self.any_wild = self.any_wild or Wildcards(self.wild)
         if part not in self.any_wild:
             return []
         return [node for wildcard, node in self.wild.values() if part in wildcard]
 
 
-class PathTree(Generic[T]):
+class PathTree[T]:
     """`*` stays within a name, `**` is any number of folders or none, and `{a,b}` is either.
 
     A glob starts with `/`, a drive, `~`, `**` or a name from `Places.named`. Any other starts at the project.
@@ -97,11 +94,11 @@ class PathTree(Generic[T]):
         return nodes
 
 
-def _with_any_depth(node: _Node[T]) -> list[_Node[T]]:
+def _with_any_depth[T](node: _Node[T]) -> list[_Node[T]]:
     return [node, node.any_depth] if node.any_depth else [node]
 
 
-def _walk(nodes: list[_Node[T]], parts: list[str]) -> list[_Node[T]]:
+def _walk[T](nodes: list[_Node[T]], parts: list[str]) -> list[_Node[T]]:
     for part in parts:
         has_wildcards = is_wild(part)
         reached = []

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import tomllib
+lazy from difflib import get_close_matches
 
 from mantlet.errors import SettingsError
 from mantlet.files import read_text
@@ -109,8 +111,6 @@ def has_matcher(rule: Rule) -> bool:
 
 
 def read_rule_file(path: Path, conditions: Collection[str]) -> list[Rule]:
-    import tomllib
-
     try:
         document = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -180,6 +180,4 @@ def _checked(name: str, value: Any, where: str, choices: Collection[str] | None)
 
 
 def _nearest(key: str, valid: Collection[str]) -> str:
-    from difflib import get_close_matches
-
     return "".join(f' Did you mean "{match}"?' for match in get_close_matches(key, list(valid), 1))

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from aiohttp import StreamReader, web
 from aiohttp.http_exceptions import HttpProcessingError
@@ -11,8 +10,6 @@ from aiohttp.http_exceptions import HttpProcessingError
 from mantlet import limits
 from mantlet.errors import LimitError
 from mantlet.wire.json_text import FormatError
-
-T = TypeVar("T")
 
 _LARGE_BYTES = limits.MIB
 # Most of them wait: for a package registry, or for the detector at `baseUrl`.
@@ -30,7 +27,7 @@ async def read_request(request: web.BaseRequest) -> bytes:
         raise TooLargeError(_TOO_LARGE)
     try:
         return await read_all(request.content)
-    except (web.RequestPayloadError, HttpProcessingError):
+    except web.RequestPayloadError, HttpProcessingError:
         raise FormatError("The body is cut short, or is not compressed as its Content-Encoding says.") from None
 
 
@@ -51,7 +48,7 @@ class Workers:
         self._small = ThreadPoolExecutor(_THREADS, "mantlet")
         self._large = ThreadPoolExecutor(1, "mantlet-large")
 
-    async def run(self, work: Callable[[], T], size: int = 0) -> T:
+    async def run[T](self, work: Callable[[], T], size: int = 0) -> T:
         pool = self._large if size > _LARGE_BYTES else self._small
         return await asyncio.get_running_loop().run_in_executor(pool, work)
 

@@ -93,7 +93,7 @@ class Gateway:
             await response.prepare(request)
             async for chunk in chunks:
                 await response.write(chunk)  # Waits for a slow client, and so stops reading from the provider.
-        except (aiohttp.ClientError, ConnectionError):
+        except aiohttp.ClientError, ConnectionError:
             # A reply that broke off must not look complete.
             if request.transport:
                 request.transport.close()

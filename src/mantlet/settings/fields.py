@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from types import UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
+lazy from difflib import get_close_matches
 
 from mantlet.settings.about import About
 from mantlet.settings.model import Settings
@@ -39,8 +40,6 @@ FIELDS = {camel_case(name): Field(name, *get_args(hint)) for name, hint in Setti
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
-    from difflib import get_close_matches
-
     by_lower_case = {choice.lower(): choice for choice in choices}
     found = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
     return by_lower_case[found[0]] if found else None

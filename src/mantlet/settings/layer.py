@@ -33,7 +33,7 @@ class Layer(NamedTuple):
     locate: Callable[[FieldPath], str] | None = None
 
     @classmethod
-    def from_file(cls, path: Path, *, from_repository: bool) -> "Layer":
+    def from_file(cls, path: Path, *, from_repository: bool) -> Layer:
         if not path.exists():
             return cls(str(path), {}, path.parent)
         document = Document.read(path)
@@ -42,7 +42,7 @@ class Layer(NamedTuple):
         return cls(str(path), document.value, path.parent, from_repository, document.where)
 
     @classmethod
-    def from_environment(cls, environ: Mapping[str, str], folder: Path) -> "Layer":
+    def from_environment(cls, environ: Mapping[str, str], folder: Path) -> Layer:
         values = {}
         for name in (name for name in environ if name.startswith(_PREFIX) and name not in _FOLDER_VARIABLES):
             if key := _VARIABLES.get(name):

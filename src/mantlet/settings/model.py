@@ -4,7 +4,6 @@ Each field's annotation carries its description and how a repository may change 
 """
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
 
 from mantlet.findings import Decision
@@ -13,7 +12,7 @@ from mantlet.settings.about import About, Merge, Tighter
 Strings = tuple[str, ...]
 Table = Mapping[str, Any]
 
-_EMPTY: Mapping[str, Any] = MappingProxyType({})
+_EMPTY: Mapping[str, Any] = frozendict()
 
 
 class TagFormat(NamedTuple):

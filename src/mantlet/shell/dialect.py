@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+lazy from mantlet.shell.windows_signs import dialect_by_signs
+
 Dialect = Literal["bash", "powershell", "cmd"]
 
 WINDOWS_PROGRAMS = (
@@ -29,6 +31,4 @@ def dialect_of(command: str) -> Dialect:
     leading = [first[1] if first else "", *_WORD_AFTER_OPERATOR.findall(command)]
     if leading[0] and _FIRST_WORDS.isdisjoint(map(str.lower, leading)) and not _HINT.search(command):
         return "bash"
-    from mantlet.shell.windows_signs import dialect_by_signs
-
     return dialect_by_signs(command)

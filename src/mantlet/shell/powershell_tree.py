@@ -23,22 +23,22 @@ class Variable(NamedTuple):
 class Joined(NamedTuple):
     """A string or word with expansions in it."""
 
-    parts: "list[Node]"
+    parts: list[Node]
 
 
 class Group(NamedTuple):
     """`( )`, `$( )` or `@( )`."""
 
-    body: "list[Node]"
+    body: list[Node]
 
 
 class Block(NamedTuple):
-    body: "list[Node]"
+    body: list[Node]
     source: str
 
 
 class Table(NamedTuple):
-    entries: "list[tuple[Node, Node]]"
+    entries: list[tuple[Node, Node]]
 
 
 class TypeName(NamedTuple):
@@ -46,53 +46,53 @@ class TypeName(NamedTuple):
 
 
 class Member(NamedTuple):
-    target: "Node"
-    name: "Node"
-    args: "list[Node] | None"
+    target: Node
+    name: Node
+    args: list[Node] | None
     """None for a property."""
 
 
 class Operation(NamedTuple):
     """`a + b -join c`, from left to right. An index is the operator `[`, and a list is made with `,`."""
 
-    first: "Node"
-    rest: "list[tuple[str, Node]]"
+    first: Node
+    rest: list[tuple[str, Node]]
 
 
 class Unary(NamedTuple):
-    operator: "str | TypeName"
-    operand: "Node"
+    operator: str | TypeName
+    operand: Node
 
 
 class Command(NamedTuple):
-    words: "list[Node]"
+    words: list[Node]
 
 
 class Redirected(NamedTuple):
-    node: "Node"
+    node: Node
     operator: str
-    target: "Node"
+    target: Node
 
 
 class Pipeline(NamedTuple):
-    elements: "list[Node]"
+    elements: list[Node]
 
 
 class Assignment(NamedTuple):
-    target: "Node"
+    target: Node
     operator: str
-    value: "Node"
+    value: Node
 
 
 class Loop(NamedTuple):
     variable: str
-    values: "Node"
-    body: "Node"
+    values: Node
+    body: Node
 
 
 class Function(NamedTuple):
     name: str
-    parameters: "list[Node]"
+    parameters: list[Node]
     body: Block
 
 

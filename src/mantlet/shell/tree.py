@@ -28,16 +28,16 @@ class Parameter(NamedTuple):
     name: str
     quoted: bool
     operator: str = ""
-    argument: "Word | None" = None
+    argument: Word | None = None
     prefix: str = ""
     """`#` for the length, `!` for indirection."""
-    subscript: "Word | None" = None
+    subscript: Word | None = None
 
 
 class CommandSubstitution(NamedTuple):
     start: int
     end: int
-    body: "Script"
+    body: Script
     quoted: bool
     source: str | None = None
     """For backticks, the text that the offsets in `body` refer to."""
@@ -46,7 +46,7 @@ class CommandSubstitution(NamedTuple):
 class ProcessSubstitution(NamedTuple):
     start: int
     end: int
-    body: "Script"
+    body: Script
     direction: str
     """`<` when the command reads what the body prints, `>` when the body reads what the command writes."""
 
@@ -54,7 +54,7 @@ class ProcessSubstitution(NamedTuple):
 class Arithmetic(NamedTuple):
     start: int
     end: int
-    expression: "Word"
+    expression: Word
 
 
 class Array(NamedTuple):
@@ -62,7 +62,7 @@ class Array(NamedTuple):
 
     start: int
     end: int
-    words: "list[Word]"
+    words: list[Word]
 
 
 Part = Text | Parameter | CommandSubstitution | ProcessSubstitution | Arithmetic | Array
@@ -140,7 +140,7 @@ class Compound(NamedTuple):
     keyword: str
     name: str
     words: list[Word]
-    bodies: "list[Script]"
+    bodies: list[Script]
     redirects: list[Redirect]
 
 

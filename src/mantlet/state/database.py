@@ -43,7 +43,9 @@ class Database:
         try:
             if not path.exists():
                 write_private(path, _empty_vault(key_check), overwrite=False)
-            self._connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         except (OSError, sqlite3.Error) as error:
             raise self._explained(error) from None
         try:

@@ -18,7 +18,7 @@ class Key:
         self._material = material
 
     @classmethod
-    def load(cls, home: Home) -> "Key":
+    def load(cls, home: Home) -> Key:
         """Read the key, making one on first use."""
         try:
             # In this order: another process makes the key first and the vault second.

@@ -5,14 +5,14 @@ import os
 import time
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from cryptography.exceptions import InvalidTag
+lazy from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from mantlet.home import Home
 from mantlet.state.database import Database
 from mantlet.state.key import Key, keyed_digest
-
-if TYPE_CHECKING:
-    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 USER = ""
 """The owner of what belongs to no project. Retention leaves these records alone."""
@@ -31,7 +31,7 @@ class Store:
         self._naming_key = key.derive("vault names")
         self.database = Database(home.vault, key.derive("vault check"))
 
-    def shelf(self, owner: str, topic: str) -> "Shelf":
+    def shelf(self, owner: str, topic: str) -> Shelf:
         return Shelf(self, self.hashed(owner), topic)
 
     def forget(self, owner: str) -> None:
@@ -54,17 +54,13 @@ class Store:
         return nonce + self._cipher.encrypt(nonce, data, place)
 
     def unseal(self, body: bytes, place: bytes) -> bytes:
-        from cryptography.exceptions import InvalidTag
-
         try:
             return self._cipher.decrypt(body[:_NONCE_BYTES], body[_NONCE_BYTES:], place)
-        except (InvalidTag, ValueError, TypeError):
+        except InvalidTag, ValueError, TypeError:
             raise self.database.damaged("a record does not decrypt") from None
 
     @cached_property
-    def _cipher(self) -> "AESGCM":
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
+    def _cipher(self) -> AESGCM:
         return AESGCM(self._key.derive("vault cipher"))
 
 

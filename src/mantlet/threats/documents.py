@@ -15,14 +15,14 @@ from mantlet.jsonc import Document
 def text_of(path: Path) -> str:
     try:
         return read_text(path, "replace") if path.is_file() else ""
-    except (SettingsError, OSError):
+    except SettingsError, OSError:
         return ""
 
 
 def parse_json(text: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 
@@ -37,7 +37,7 @@ def parse_manifest(text: str) -> Any:
 def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mantlet.findings import Finding
 from mantlet.home import Home
 from mantlet.policy.effects import Effects
 from mantlet.settings import Settings
 from mantlet.threats.disabled import is_disabled
-
-if TYPE_CHECKING:
-    from mantlet.threats.feeds import Feeds
-    from mantlet.threats.packages.check import PackageCheck
+lazy from mantlet.threats.feeds import Feeds
+lazy from mantlet.threats.packages.check import PackageCheck
 
 _INSTALLERS = ("npm", "npx", "pnp", "yarn", "bun", "pip", "uv", "poetry")
 _MANIFEST_ENDINGS = ("package.json", "pyproject.toml", ".txt", ".in")
@@ -46,15 +43,11 @@ class Lookups:
         return list(dict.fromkeys(findings))
 
     @cached_property
-    def _packages(self) -> "PackageCheck":
-        from mantlet.threats.packages.check import PackageCheck
-
+    def _packages(self) -> PackageCheck:
         return PackageCheck(self._settings, self._home, self._project)
 
     @cached_property
-    def _feeds(self) -> "Feeds":
-        from mantlet.threats.feeds import Feeds
-
+    def _feeds(self) -> Feeds:
         return Feeds(self._settings.url_feeds, self._home, self._project)
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from http.client import HTTPException
 from urllib.error import HTTPError
 from urllib.request import HTTPSHandler, OpenerDirector, Request, build_opener
+lazy import ssl
 
 from mantlet import __version__, limits
 
@@ -40,7 +41,7 @@ def fetch(url: str, deadline: float, headers: Mapping[str, str] | None = None, b
     except HTTPError as error:
         error.close()
         raise StatusError(error.code) from None
-    except (OSError, HTTPException, ValueError):
+    except OSError, HTTPException, ValueError:
         raise UnreachableError("the server cannot be reached") from None
     try:
         with response:
@@ -51,7 +52,7 @@ def fetch(url: str, deadline: float, headers: Mapping[str, str] | None = None, b
                 raise HTTPException
         if response.headers.get("Content-Encoding") == "gzip":
             data = bytearray(zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, RESPONSE_BYTES + 1))
-    except (OSError, HTTPException, zlib.error):
+    except OSError, HTTPException, zlib.error:
         raise UncheckedError("the answer broke off") from None
     if len(data) > RESPONSE_BYTES:
         raise UncheckedError(f"the answer is larger than the limit of {RESPONSE_BYTES // limits.MIB} MiB")
@@ -71,7 +72,5 @@ def _seconds_left(deadline: float) -> float:
 
 @cache
 def _opener() -> OpenerDirector:
-    import ssl
-
     # One context for all requests: loading the trusted certificates takes longer than a lookup.
     return build_opener(HTTPSHandler(context=ssl.create_default_context()))

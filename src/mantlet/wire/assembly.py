@@ -26,7 +26,7 @@ class Pieces(NamedTuple):
     """Whether some come from an earlier request."""
 
 
-def assemble(layout: Layout, session: "Session", pieces: Pieces, note: str) -> bytes:
+def assemble(layout: Layout, session: Session, pieces: Pieces, note: str) -> bytes:
     preamble = "".join(piece.marks for name in _PREAMBLE if (piece := pieces.fields.get(name)))
     lone_prompt = pieces.fields.get(layout.conversation_key)
     conversation = [lone_prompt] if lone_prompt else pieces.messages
@@ -53,7 +53,7 @@ def _with_note(conversation: list[Piece], note: str, is_owed: bool) -> list[Piec
     return conversation
 
 
-def _with_valid_reasoning(layout: Layout, session: "Session", preamble: str, messages: list[Piece]) -> Iterable[bytes]:
+def _with_valid_reasoning(layout: Layout, session: Session, preamble: str, messages: list[Piece]) -> Iterable[bytes]:
     # The items of one reply were signed together, after the same request.
     runs = [list(run) for _, run in groupby(messages, attrgetter("from_model"))]
     history: list[tuple[str, Sequence[str]]] = [(preamble, ())]

@@ -37,7 +37,7 @@ def parse_arguments(text: str) -> Json | None:
     """A tool call's arguments; None unless every parser would read them as this same object."""
     try:
         value = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return value if isinstance(value, dict) else None
 

@@ -24,7 +24,7 @@ class Layout(ABC):
             raise FormatError(f"The request cannot be masked: `{self.conversation_key}` is not a list.")
         return messages
 
-    def prepare(self, body: Json, session: "Session") -> None:  # noqa: B027
+    def prepare(self, body: Json, session: Session) -> None:  # noqa: B027
         """Undo what refusals did to the shape of the conversation."""
 
     @abstractmethod

@@ -39,7 +39,7 @@ class Piece(NamedTuple):
         return self.json if words in self.json else self.json[: self.note_at] + words + self.json[self.note_at :]
 
 
-def mask_together(session: "Session", drafts: Sequence[tuple[Json, Reading]]) -> list[Piece]:
+def mask_together(session: Session, drafts: Sequence[tuple[Json, Reading]]) -> list[Piece]:
     """Mask each object in place, where its reading says."""
     fields = [field for _, reading in drafts for field in reading.fields]
     texts = [(text, field.origin) for field in fields for text in strings(field.value, field.skip)]
@@ -47,7 +47,7 @@ def mask_together(session: "Session", drafts: Sequence[tuple[Json, Reading]]) ->
     return [_finish(session, value, reading, results) for value, reading in drafts]
 
 
-def _finish(session: "Session", value: Json, reading: Reading, results: Iterator[Masked]) -> Piece:
+def _finish(session: Session, value: Json, reading: Reading, results: Iterator[Masked]) -> Piece:
     marks, blocked, flagged = "", "", False
     note_field: Field | None = None
     note_follows_placeholder = False

@@ -39,7 +39,7 @@ class Field(NamedTuple):
 class Reading:
     """What one message, or one top-level field, holds."""
 
-    def __init__(self, session: "Session", settings: "Settings", earlier_calls: dict[str, str]) -> None:
+    def __init__(self, session: Session, settings: Settings, earlier_calls: dict[str, str]) -> None:
         self.fields: list[Field] = []
         self.signatures: list[str] = []
         self.calls: dict[str, str] = {}

@@ -29,7 +29,7 @@ class MaskedRequest(NamedTuple):
 class RequestMasker:
     """Safe to share between threads."""
 
-    def __init__(self, guard: "Guard") -> None:
+    def __init__(self, guard: Guard) -> None:
         self._guard = guard
         self._memo = Memo()
         self._naming_key = guard.secret("conversation names")
@@ -63,7 +63,7 @@ class RequestMasker:
         check_nesting(first)
         return "gateway-" + hmac.digest(self._naming_key, fingerprint(first, scope.encode()), "sha256")[:8].hex()
 
-    def _pieces(self, layout: Layout, body: Json, session: "Session", memo: Memo, context: bytes) -> Pieces:
+    def _pieces(self, layout: Layout, body: Json, session: Session, memo: Memo, context: bytes) -> Pieces:
         layout.prepare(body, session)
         messages = layout.messages(body)
         if len(messages or ()) + len(body) > MOST_MESSAGES:

@@ -33,7 +33,7 @@ class _Unrestored:
 
 
 class Restoring:
-    def __init__(self, session: "Session", *, text: bool = True, calls: bool = True, as_json: bool = False) -> None:
+    def __init__(self, session: Session, *, text: bool = True, calls: bool = True, as_json: bool = False) -> None:
         """Without `calls`, tool calls pass as they are, unjudged. `as_json` says that the reply's text is JSON."""
         self.session = session
         self.judges_calls = calls

@@ -51,7 +51,7 @@ class Event:
         self._frame = frame
 
     @classmethod
-    def parse(cls, frame: bytes) -> "Event":
+    def parse(cls, frame: bytes) -> Event:
         payload_lines, other_lines = [], []
         for line in frame.removeprefix(BOM_UTF8).splitlines():
             if line.startswith(_DATA):
@@ -66,7 +66,7 @@ class Event:
         return cls(data if isinstance(data, dict) else {}, other_lines, frame, payload)
 
     @classmethod
-    def typed(cls, kind: str, **fields: object) -> "Event":
+    def typed(cls, kind: str, **fields: object) -> Event:
         """An event that is named after its type, as those of Messages and Responses are."""
         return cls({"type": kind, **fields}, [b"event: " + kind.encode()])
 

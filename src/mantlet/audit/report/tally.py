@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TypeVar
 
 from mantlet.audit.reading import Entry
 from mantlet.audit.report.timeline import Timeline
@@ -23,8 +22,6 @@ _SERIES = {
 }
 _MINUTE_CHARS = len("2000-01-01T00:00")
 _MOST_GROUPS = 20_000
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 def series_of(entry: Entry) -> str:
@@ -110,7 +107,7 @@ class Tally:
         return sorted(self._rules.items(), key=lambda item: (not item[1].is_noisy, -item[1].stops, item[0]))
 
 
-def _count(groups: dict[Key, Group], key: Key, entry: Entry) -> None:
+def _count[Key: Hashable](groups: dict[Key, Group], key: Key, entry: Entry) -> None:
     """The groups stay in the order of their latest entries, and the oldest give way."""
     group = groups.pop(key, None)
     groups[key] = Group(entry, group.count + 1 if group else 1)

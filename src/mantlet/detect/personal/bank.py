@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+lazy from stdnum import bic, iban
+lazy from stdnum.iso7064 import mod_97_10
+
 from mantlet.detect.personal import surroundings as around
 from mantlet.detect.personal import triggers as trigger
 from mantlet.detect.personal.labels import Labels
@@ -79,16 +82,12 @@ def _iban_readings(text: str, start: int) -> Iterator[tuple[int, str]]:
 
 
 def _is_registered(compact: str) -> bool:
-    from stdnum import iban
-
     # National check digits are left out: the IBAN's own two are proof enough.
     return bool(iban.is_valid(compact, check_country=False))
 
 
 def _has_check_digits(compact: str) -> bool:
     """Many countries use IBANs without being in the registry."""
-    from stdnum.iso7064 import mod_97_10
-
     return _UNREGISTERED_IBAN.fullmatch(compact) is not None and bool(mod_97_10.is_valid(compact[4:] + compact[:4]))
 
 
@@ -100,8 +99,6 @@ def confirm_bic(text: str, end: int, settings: Settings) -> Iterator[Span]:
         return
     if label.phrase == "swift" and around.line_before(text, found.start()).endswith(("Swift ", "swift ")):
         return
-    from stdnum import bic
-
     if bic.is_valid(found[0]):
         yield Span(*found.span(), BIC)
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+lazy from stdnum import luhn
+
 from mantlet.detect.personal import surroundings as around
 from mantlet.detect.personal import triggers as trigger
 from mantlet.detect.personal.labels import Labels
@@ -67,8 +69,6 @@ def confirm(text: str, end: int, settings: Settings) -> Iterator[Span]:
 def is_card_number(digits: str) -> bool:
     if not 12 <= len(digits) <= 19 or len(set(digits)) == 1:
         return False
-    from stdnum import luhn
-
     return bool(luhn.is_valid(digits))
 
 

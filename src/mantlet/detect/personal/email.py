@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+lazy from publicsuffixlist import PSLFILE
+
 from mantlet.cache import cached
 from mantlet.detect.personal.surroundings import escape_end, line_before
 from mantlet.detect.personal.triggers import Rare
@@ -77,8 +79,6 @@ def _top_level_domains() -> frozenset[str]:
 
 
 def _read_top_level_domains() -> frozenset[str]:
-    from publicsuffixlist import PSLFILE
-
     lines = Path(PSLFILE).read_text(encoding="utf-8").splitlines()
     endings = {line.rpartition(".")[2] for line in lines if line and not line.startswith("//")}
     return _PRIVATE_ENDINGS | endings | {ending.encode("idna").decode() for ending in endings if not ending.isascii()}

@@ -36,7 +36,7 @@ class Labels:
         self._unspaced = [letters for letters in self._by_letters if not letters.isascii()]
 
     @classmethod
-    def parse(cls, listing: str) -> "Labels":
+    def parse(cls, listing: str) -> Labels:
         return cls(" ".join(phrase.split()) for phrase in listing.split(","))
 
     def before(self, text: str, start: int) -> Label | None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+lazy import phonenumbers
+
 from mantlet.detect.personal import phone_words
 from mantlet.detect.personal import surroundings as around
 from mantlet.detect.personal import triggers as trigger
@@ -104,8 +106,6 @@ def _could_be_international(text: str, start: int, end: int, number: str) -> boo
     is_spelled = not number[1:].isdigit() and not number.startswith("+ ")
     if len(around.digits_of(number)) < 10 or not (is_spelled or around.is_written_by_hand(text, start, end)):
         return False
-    import phonenumbers
-
     return phonenumbers.is_possible_number_string(number, "ZZ")
 
 
@@ -140,8 +140,6 @@ def _next_in_list(text: str, span: Span) -> Span | None:
 
 
 def _is_valid(number: str, region: str | None) -> bool:
-    import phonenumbers
-
     try:
         return phonenumbers.is_valid_number(phonenumbers.parse(number, region))
     except phonenumbers.NumberParseException:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from mantlet.cache import RULES_FOLDER, cached
 from mantlet.detect.personal.labels import Labels
@@ -68,8 +69,6 @@ def load_schemes() -> Schemes:
 
 
 def _read_tables() -> list[dict[str, Any]]:
-    import tomllib
-
     tables = tomllib.loads(RULES_FILE.read_text(encoding="utf-8"))
     return [
         {"id": f"id.{name}"} | {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}

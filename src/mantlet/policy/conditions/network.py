@@ -1,5 +1,7 @@
 """Conditions about where a call connects."""
 
+lazy from ipaddress import ip_address, ip_network
+
 from mantlet.policy.conditions.situation import Situation
 from mantlet.policy.effects.hosts import is_loopback
 from mantlet.policy.effects.model import Contact, Flow, Run
@@ -22,8 +24,6 @@ def is_public_address(contact: Contact, situation: Situation) -> bool:
     """A bare address that is not this machine's or this network's."""
     if not contact.host[-1:].isdigit() and ":" not in contact.host:
         return False
-    from ipaddress import ip_address, ip_network
-
     try:
         address = ip_address(contact.host)
     except ValueError:

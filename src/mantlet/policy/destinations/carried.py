@@ -12,6 +12,7 @@ from mantlet.policy.destinations.presumed import presumed_in
 from mantlet.policy.effects import paths
 from mantlet.policy.effects.model import Source, Step
 from mantlet.policy.effects.parameters import HARMLESS_PREFIX
+lazy from mantlet.policy.effects.replay import UnreplayableError, replay
 
 DISGUISED = "/(disguised)"
 """After a path, the name under which a file is remembered to hold a secret in a form that masking would miss."""
@@ -69,8 +70,6 @@ class Carried:
 
     def _shows_any(self, source: Source, path: str) -> bool:
         """A search of a folder passes over binary files, and over those in which nothing matches."""
-        from mantlet.policy.effects.replay import UnreplayableError, replay
-
         if path == source.name:
             return True
         text = self._text_of(path)
@@ -142,8 +141,6 @@ def _fate(secret: Sensitive, lines: list[str] | None, steps: Sequence[Step]) -> 
     The steps are replayed on its lines and on twins with another value. What differs in the results tells of it.
     """
     if lines is not None:
-        from mantlet.policy.effects.replay import UnreplayableError, replay
-
         pieces = [piece for piece in {*secret.value.splitlines(), *secret.spelling.splitlines()} if piece]
         left, twins = lines, _twins(lines, pieces)
         has_twin = twins != lines

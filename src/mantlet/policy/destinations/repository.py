@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+lazy from fnmatch import fnmatchcase
 
 from mantlet.policy.destinations.knowledge import Sensitive
 from mantlet.policy.effects import paths
@@ -55,8 +56,6 @@ def files_of(staging: Staging, root: str) -> Iterator[str]:
 
 def would_take(staging: Staging, path: str, root: str) -> bool:
     """For a file that the same call writes, of which git knows nothing yet."""
-    from fnmatch import fnmatchcase
-
     chosen = [root if word == ":/" else paths.absolute(word, staging.cwd) for word in _pathspecs(staging)]
     if staging.files == "staged" or not any(paths.is_within(path, each) or fnmatchcase(path, each) for each in chosen):
         return False

@@ -57,7 +57,7 @@ def _walk(script: Script, text: str, cwd: str) -> Effects:
         else:
             walker.show(output)
             walker.walk_uncalled_functions()
-    except (LimitError, RecursionError):
+    except LimitError, RecursionError:
         walker.hide("limit", "the script is too large to follow")
     # A script may be written by a call that runs beside this one. A `.env` file need not be valid bash.
     if (walker.effects.hidden and not paths.is_env_file(script.path)) or not paths.is_file(script.path):

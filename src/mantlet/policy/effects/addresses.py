@@ -9,6 +9,7 @@ from mantlet.policy.effects import paths
 from mantlet.policy.effects.data import UNKNOWN, Sources, Traced, is_known, piece, sources_of, traced
 from mantlet.policy.effects.hosts import is_url, origin_of, split_url
 from mantlet.policy.effects.model import Role, Source
+lazy from mantlet.policy.effects.replay import UnreplayableError, replay
 
 LOGIN_FIELD = r"(?i:[\w.-]{0,30}(?:key|token|secret|password|passwd|pwd|auth|sig|signature|appid))="
 _LOGIN_IN_PATH = r"^/bot[^/]*|/(?:services|hooks|webhooks?)/.*|^/v\d/[^/]*$"
@@ -60,8 +61,6 @@ def _address_in_variable(name: str, env_files: Sequence[str]) -> str:
 
 def _printed_address(sources: Sequence[Source]) -> str:
     """As in `$(grep API_URL .env | cut -d= -f2)`."""
-    from mantlet.policy.effects.replay import UnreplayableError, replay
-
     if len(sources) == 1 and sources[0].steps and paths.is_env_file(sources[0].name):
         with suppress(UnreplayableError):
             lines = paths.text_of(sources[0].name).splitlines()

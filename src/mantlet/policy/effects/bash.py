@@ -30,7 +30,7 @@ _GROUPS = 10
 _Snapshot = tuple[str, dict[str, str]]
 
 
-def walk_script(walker: "Walker", script: Script, scope: Scope, stdin: Data) -> Data:
+def walk_script(walker: Walker, script: Script, scope: Scope, stdin: Data) -> Data:
     if len(script) == 1:
         return _pipeline(walker, script[0], scope, stdin)
     outputs = []
@@ -52,7 +52,7 @@ def _snapshot(scope: Scope) -> _Snapshot:
     return scope.cwd, scope.variables.copy()
 
 
-def _keep_rivals(walker: "Walker", before: _Snapshot, scope: Scope) -> None:
+def _keep_rivals(walker: Walker, before: _Snapshot, scope: Scope) -> None:
     """After commands that may not have run, the earlier values may still hold."""
     cwd, variables = before
     walker.spend(len(variables) // 8)
@@ -63,13 +63,13 @@ def _keep_rivals(walker: "Walker", before: _Snapshot, scope: Scope) -> None:
             scope.add_rival(name, value)
 
 
-def _cannot_enter(walker: "Walker", scope: Scope) -> bool:
+def _cannot_enter(walker: Walker, scope: Scope) -> bool:
     """After `cd missing;` the next command runs where the shell was."""
     on_disk = scope.place == "local" and "$" not in scope.cwd
     return on_disk and scope.cwd not in walker.folders and not paths.is_folder(scope.cwd)
 
 
-def _pipeline(walker: "Walker", pipeline: Pipeline, scope: Scope, stdin: Data) -> Data:
+def _pipeline(walker: Walker, pipeline: Pipeline, scope: Scope, stdin: Data) -> Data:
     commands = pipeline.commands
     if len(commands) == 1 and pipeline.then != "&":
         return _command(walker, commands[0], scope, stdin)
@@ -82,7 +82,7 @@ def _pipeline(walker: "Walker", pipeline: Pipeline, scope: Scope, stdin: Data) -
     return stdin
 
 
-def _command(walker: "Walker", command: Command, scope: Scope, stdin: Data) -> Data:
+def _command(walker: Walker, command: Command, scope: Scope, stdin: Data) -> Data:
     if not isinstance(command, Simple):
         walker.spend(1)
         streams = _Streams(Expander(walker, scope, stdin), command.redirects, command.keyword)
@@ -109,7 +109,7 @@ def _rival_scopes(command: Simple, scope: Scope) -> list[Scope]:
     return scopes
 
 
-def _simple(walker: "Walker", command: Simple, scope: Scope, stdin: Data) -> Data:
+def _simple(walker: Walker, command: Simple, scope: Scope, stdin: Data) -> Data:
     expander = Expander(walker, scope, stdin)
     if command.words and command.words[0].text in DECLARERS:
         words = [text for word in command.words for text in _declared(expander, word)]
@@ -169,7 +169,7 @@ def _assign(expander: Expander, assignment: Assignment) -> None:
             scope.rivals = tuple(rival for rival in scope.rivals if rival[0] != name)
 
 
-def _compound(walker: "Walker", command: Compound, scope: Scope, stdin: Data) -> Data:
+def _compound(walker: Walker, command: Compound, scope: Scope, stdin: Data) -> Data:
     keyword = command.keyword
     if keyword == "function":
         walker.define(command.name, command.bodies[0], scope)
@@ -200,7 +200,7 @@ def _compound(walker: "Walker", command: Compound, scope: Scope, stdin: Data) ->
     return concatenate(outputs)
 
 
-def _round(walker: "Walker", loop: Compound, scope: Scope, stdin: Data, *, stands_for_more: bool) -> list[Data]:
+def _round(walker: Walker, loop: Compound, scope: Scope, stdin: Data, *, stands_for_more: bool) -> list[Data]:
     """A round that changes a variable is walked again, since the next one starts from the new value."""
     before = scope.variables.copy()
     walker.spend(len(before) // 8)

@@ -21,7 +21,7 @@ class Traced(str):
     sources: Sources
     known: bool
 
-    def __new__(cls, text: str, sources: Sources = (), known: bool = True) -> "Traced":
+    def __new__(cls, text: str, sources: Sources = (), known: bool = True) -> Traced:
         word = super().__new__(cls, text)
         word.sources = sources
         word.known = known

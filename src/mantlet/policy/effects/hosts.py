@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+lazy from ada_url import URL
+
 _PLAIN_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.){0,12}(?!0x)[a-z][a-z0-9_-]{0,62}|127\.0\.0\.1")
 _URL = re.compile(r"(?:jdbc:)?[A-Za-z][A-Za-z0-9+.-]{0,30}://")
 _LOOPBACK = r"(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?|host\.docker\.internal"
@@ -56,8 +58,6 @@ def normalise(host: str) -> str:
         return name
     if not name or "$" in name or "{" in name or len(name) > 1024:
         return ""
-    from ada_url import URL
-
     try:
         name = URL(f"http://{name}/").hostname.rstrip(".")
     except ValueError:

@@ -4,7 +4,6 @@ A part of a word that cannot be known stays as it was written: `$NAME`, or `$(â€
 """
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Place = Literal["local", "remote", "container"]
@@ -24,7 +23,7 @@ Edits = tuple[tuple[str, str], ...]
 
 _KEEP_LINES_WHOLE = ("pick", "within", "assigned")
 
-NO_VARIABLES: Mapping[str, str] = MappingProxyType({})
+NO_VARIABLES: Mapping[str, str] = frozendict()
 
 
 class Run(NamedTuple):

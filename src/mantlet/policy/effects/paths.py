@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from stat import S_ISLNK
 
+lazy from dotenv import dotenv_values
+
 from mantlet.errors import SettingsError
 from mantlet.files import read_text
 from mantlet.policy.effects.data import is_known
@@ -64,7 +66,7 @@ def follow(path: str, *, last: bool = True) -> str:
         return tidy(path)
     try:
         return _with_slashes(os.path.realpath(path)) if _may_lead_elsewhere(path) else tidy(path)
-    except (OSError, ValueError):  # No file has such a name.
+    except OSError, ValueError:  # No file has such a name.
         return tidy(path)
 
 
@@ -106,8 +108,6 @@ def text_of(path: str) -> str:
 
 def setting_in(path: str, name: str) -> str | None:
     """The value of a variable in a `.env` file."""
-    from dotenv import dotenv_values
-
     text = text_of(path)
     return dotenv_values(stream=StringIO(text), interpolate=False).get(name) if name in text else None
 
@@ -144,7 +144,7 @@ def _names(folder: str, pattern: str) -> list[str]:
     try:
         with os.scandir(folder + "/") as entries:
             names = [entry.name for entry in islice(entries, MOST_ENTRIES)]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
     shown = names if pattern[0] == "." else [name for name in names if name[0] != "."]
     return sorted(name for name in shown if fnmatchcase(name, pattern.replace("[^", "[!")))

@@ -7,14 +7,12 @@ walk notes each filter as a step, and the steps are replayed here once a secret 
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+
+lazy import regex
 
 from mantlet.policy.effects.model import Step
 from mantlet.policy.effects.parameters import modify_literal
 from mantlet.policy.effects.sed import Command, commands_of
-
-if TYPE_CHECKING:
-    import regex
 
 _SECONDS = 0.05
 _MOST_CHARACTERS = 20_000
@@ -44,7 +42,7 @@ def replay(lines: Sequence[str], step: Step, twins: Sequence[str] = ()) -> tuple
             twins_left = [twin for twin, kept in zip(twins, results, strict=True) if kept]
         else:
             twins_left = [result for twin in twins for result in apply(twin)]
-    except (TimeoutError, IndexError):
+    except TimeoutError, IndexError:
         raise UnreplayableError from None
     return [line for result in results for line in result], twins_left
 
@@ -54,10 +52,8 @@ def _filter(step: Step) -> Filter:
     return _FILTERS[step.kind](*step.words)
 
 
-def _compile(pattern: str, flags: str) -> "regex.Pattern[str]":
+def _compile(pattern: str, flags: str) -> regex.Pattern[str]:
     """`flags` are grep's letters."""
-    import regex
-
     if "F" in flags:
         pattern = re.escape(pattern)
     elif "P" not in flags:
@@ -67,7 +63,7 @@ def _compile(pattern: str, flags: str) -> "regex.Pattern[str]":
         raise UnreplayableError  # Counted repeats are unrolled when they are compiled.
     try:
         return regex.compile(pattern, regex.IGNORECASE if "i" in flags else 0)
-    except (regex.error, RecursionError):
+    except regex.error, RecursionError:
         raise UnreplayableError from None
 
 

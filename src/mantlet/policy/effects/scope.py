@@ -37,7 +37,7 @@ class Scope:
         self.carried = UNSEEN
         """What `$(…)` stands for in text that is parsed a second time."""
 
-    def child(self, wrapper: str = "") -> "Scope":
+    def child(self, wrapper: str = "") -> Scope:
         """The scope of a subshell, or of the command inside a wrapper."""
         child = Scope.__new__(Scope)  # Every command of a pipeline gets one, so no field is set twice.
         child.cwd = self.cwd
@@ -54,7 +54,7 @@ class Scope:
         child.carried = self.carried
         return child
 
-    def elsewhere(self, wrapper: str, place: Place, cwd: str) -> "Scope":
+    def elsewhere(self, wrapper: str, place: Place, cwd: str) -> Scope:
         """The scope of a command on another machine or in a container, which inherits nothing."""
         return Scope(cwd, place, (*self.wrappers, wrapper))
 

@@ -17,6 +17,7 @@ from mantlet.policy.effects.scope import Scope
 from mantlet.policy.effects.shapes import NEW_TEXT, OLD_TEXT, WORKING_FOLDER, Shape, shape_of
 from mantlet.policy.effects.walker import Walker
 from mantlet.shell.dialect import dialect_of
+lazy from mantlet.policy import windows
 
 _PATH_KEYS = frozenset({"path", "paths", "filepath", "file_path", "file", "filename", "source", "destination"})
 
@@ -71,8 +72,6 @@ def _shell(tool: _Tool) -> None:
     elif dialect == tool.shape.dialect:
         walker.show(walker.execute(Data(command), scope, tool.name, dialect))
     else:
-        from mantlet.policy import windows
-
         walker.show(windows.walk_guessed(walker, dialect, command, scope))
     walker.walk_uncalled_functions()
 

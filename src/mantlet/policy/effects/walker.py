@@ -24,6 +24,8 @@ from mantlet.policy.effects.programs import HANDLERS, Call, canonical_name, run_
 from mantlet.policy.effects.recorder import CHARACTERS_PER_STEP, Recorder
 from mantlet.policy.effects.scope import Scope
 from mantlet.shell import ShellSyntaxError, parse, tree
+lazy from mantlet.policy import windows
+lazy from mantlet.policy.effects.inline import walk_code
 
 _FOREIGN = ("download", "socket", "decoded")
 
@@ -187,14 +189,10 @@ class Walker(Recorder):
         if language == "shell":
             return self._execute_shell(text, code.sources, scope, stdin)
         if language in ("powershell", "cmd"):
-            from mantlet.policy import windows
-
             self._descend()
             output: Data = windows.walk(self, language, text, scope, stdin)
             self._depth -= 1
             return output
-        from mantlet.policy.effects.inline import walk_code
-
         script = Script(language, path, text, merge((given, code.sources, stdin.sources)))
         self.effects.scripts.append(script)
         self._descend()

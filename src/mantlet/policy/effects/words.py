@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class Expander:
     __slots__ = ("scope", "stdin", "walker")
 
-    def __init__(self, walker: "Walker", scope: Scope, stdin: Data = NOTHING) -> None:
+    def __init__(self, walker: Walker, scope: Scope, stdin: Data = NOTHING) -> None:
         self.walker = walker
         self.scope = scope
         self.stdin = stdin

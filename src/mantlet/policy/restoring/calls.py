@@ -8,6 +8,9 @@ from mantlet.json_walk import map_strings, strings
 from mantlet.policy.effects.shapes import NEW_TEXT, OLD_TEXT, WORKING_FOLDER, Shape, shape_of
 from mantlet.policy.restoring.holes import Holes, Value, has_holes
 
+# Most values need no escaping, and their calls should not pay for these.
+lazy from mantlet.policy.restoring import code, data, files, patches, programs
+
 
 def restore_call(tool: str, args: Mapping[str, Any], cwd: str, entries: Mapping[str, Value]) -> dict[str, Any]:
     """`entries` are the values by plain placeholder. Raises RestoreError where one could not arrive exactly."""
@@ -21,9 +24,6 @@ def restore_call(tool: str, args: Mapping[str, Any], cwd: str, entries: Mapping[
 
 
 def _escape(tool: str, args: dict[str, Any], holes: Holes) -> None:
-    # Most values need no escaping, and their calls should not pay for these imports.
-    from mantlet.policy.restoring import code, data, files, patches
-
     shape = shape_of(tool)
     if shape.kind in ("mcp", "unknown") and re.search(r"shell|bash|terminal|command|process|exec", tool.lower()):
         shape = shape_of("bash")
@@ -51,8 +51,6 @@ def _escape(tool: str, args: dict[str, Any], holes: Holes) -> None:
 
 
 def _escape_command(shape: Shape, command: object, args: dict[str, Any], holes: Holes) -> None:
-    from mantlet.policy.restoring import programs
-
     if folder := _text_under(args, WORKING_FOLDER):
         holes.enter(folder)
     if isinstance(command, list):

@@ -17,7 +17,7 @@ def escape(patch: str, holes: Holes) -> None:
                 _escape_hunk(hunk.split("\n"), file, holes, is_counted=action is None)
 
 
-def _escape_hunk(lines: list[str], file: "files.File", holes: Holes, *, is_counted: bool) -> None:
+def _escape_hunk(lines: list[str], file: files.File, holes: Holes, *, is_counted: bool) -> None:
     """A unified diff counts its lines, so a value may not add any."""
     for line in lines:
         if line.startswith("@@"):

@@ -31,7 +31,7 @@ def parameter_name(word: str) -> str:
 
 class Cmdlet(Files):
     def __init__(
-        self, shell: "Interpreter", name: str, arguments: list[Argument], piped: Value | None, parameters: str
+        self, shell: Interpreter, name: str, arguments: list[Argument], piped: Value | None, parameters: str
     ) -> None:
         """`parameters` lists those that take a value: the positional ones in order, then `|` and the others."""
         super().__init__(shell.walker, shell.scope, name)

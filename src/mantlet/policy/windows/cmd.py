@@ -21,7 +21,7 @@ _DISGUISE = re.compile(r"\w\^\w|:~-?\d|\A(?:[%!]\w++[%!]){2,}+\Z|\A%0\Z")
 _COMPARISONS = ("==", "equ", "neq", "lss", "leq", "gtr", "geq")
 
 
-def walk(walker: "Walker", code: str, scope: Scope, stdin: Data) -> Data:
+def walk(walker: Walker, code: str, scope: Scope, stdin: Data) -> Data:
     outputs, piped = [], stdin
     for command in syntax.parse(str(code)):
         walker.spend(1 + len(command.words) // 8)
@@ -40,7 +40,7 @@ def walk(walker: "Walker", code: str, scope: Scope, stdin: Data) -> Data:
     return concatenate(outputs)
 
 
-def _command(walker: "Walker", words: list[str], scope: Scope, stdin: Data) -> Data:
+def _command(walker: Walker, words: list[str], scope: Scope, stdin: Data) -> Data:
     while words:
         walker.spend(1 + len(words) // 64)
         first = syntax.unquote(words[0]).lstrip("@,;").lower()
@@ -83,7 +83,7 @@ def _after_condition(words: list[str]) -> list[str]:
     return words[start + (3 if words[start + 1].lower() in _COMPARISONS else 1) :]
 
 
-def _loop(walker: "Walker", words: list[str], scope: Scope, stdin: Data) -> Data:
+def _loop(walker: Walker, words: list[str], scope: Scope, stdin: Data) -> Data:
     lower = [word.lower() for word in words]
     if "in" not in lower[:-1]:
         return NOTHING
@@ -105,7 +105,7 @@ def _loop(walker: "Walker", words: list[str], scope: Scope, stdin: Data) -> Data
     return concatenate(outputs)
 
 
-def _expand(walker: "Walker", word: str, scope: Scope) -> str:
+def _expand(walker: Walker, word: str, scope: Scope) -> str:
     word = syntax.unquote(word)
     pieces, position = [], 0
     for found in _VARIABLE.finditer(word):

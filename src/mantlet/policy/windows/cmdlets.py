@@ -34,7 +34,7 @@ _WEB_PARAMETER = re.compile(r"-(?:uri|outf|useb|method|body|headers|infile)")
 _CMD_SWITCH = re.compile(r"(?:/[A-Za-z])+|(?i:/min|/wait|/ad)")
 
 
-def run(shell: "Interpreter", command: tree.Command, piped: Value | None) -> Value:
+def run(shell: Interpreter, command: tree.Command, piped: Value | None) -> Value:
     if not command.words:
         return []
     first, *nodes = command.words
@@ -67,7 +67,7 @@ def run(shell: "Interpreter", command: tree.Command, piped: Value | None) -> Val
     return handler(cmdlet) or []
 
 
-def _is_disguised(shell: "Interpreter", node: tree.Node) -> bool:
+def _is_disguised(shell: Interpreter, node: tree.Node) -> bool:
     """As ``i`ex`` and `& ('i' + 'ex')` are."""
     if isinstance(node, tree.Text):
         return not node.quote and node.end - node.start > len(node.text) and " " not in node.text
@@ -87,7 +87,7 @@ def _detached(argument: Argument) -> list[Argument]:
     return [parameter_name(name + colon), [names.respelled(word, value), *argument[1:]]]
 
 
-def _arguments(shell: "Interpreter", node: tree.Node) -> list[Argument]:
+def _arguments(shell: Interpreter, node: tree.Node) -> list[Argument]:
     if isinstance(node, tree.Text) and not node.quote and (name := parameter_name(node.text)):
         return [name]
     value = shell.value(node)
@@ -96,7 +96,7 @@ def _arguments(shell: "Interpreter", node: tree.Node) -> list[Argument]:
     return [value]
 
 
-def _resolved(shell: "Interpreter", word: str, arguments: Value) -> str:
+def _resolved(shell: Interpreter, word: str, arguments: Value) -> str:
     name = word.lower()
     name = shell.aliases.get(name, name).lower()
     if re.fullmatch(r"[\w.]+\\\w+-\w+", name):  # With its module in front.
@@ -120,7 +120,7 @@ def _is_cmdlet(name: str, word: str) -> bool:
 
 
 def _run_program(
-    shell: "Interpreter", program: str, nodes: list[tree.Node], arguments: list[Argument], piped: Value | None
+    shell: Interpreter, program: str, nodes: list[tree.Node], arguments: list[Argument], piped: Value | None
 ) -> Value:
     words = [program]
     is_powershell = re.search(r"(?i)(?:powershell|pwsh)(?:\.exe)?\Z", program)

@@ -62,14 +62,14 @@ def construct(files: Files, name: str, args: list[str]) -> Value:
     return values.unknown(sources_of(*args))
 
 
-def set_property(shell: "Interpreter", target: tree.Member, value: Value) -> None:
+def set_property(shell: Interpreter, target: tree.Member, value: Value) -> None:
     name = values.text(shell.value(target.name)).lower()
     shell.value(target.target)
     shell.walker.note_run(f".{name}=", values.words(value), shell.scope)
     shell.add_sources(target.target, value)
 
 
-def member(shell: "Interpreter", node: tree.Member) -> Value:
+def member(shell: Interpreter, node: tree.Member) -> Value:
     name = values.text(shell.value(node.name)).lower()
     if name == "invoke" and isinstance(node.target, tree.Member) and node.target.args is None:
         return member(shell, node.target._replace(args=node.args))

@@ -18,7 +18,7 @@ _OTHER_DRIVES = re.compile(r"(?i)(?:env|variable|function|alias|cert|wsman):")
 class Files:
     """What one program does to files."""
 
-    def __init__(self, walker: "Walker", scope: Scope, program: str) -> None:
+    def __init__(self, walker: Walker, scope: Scope, program: str) -> None:
         self.walker = walker
         self.scope = scope
         self.program = program

@@ -26,7 +26,7 @@ _AUTOMATIC = {
 
 
 class Interpreter:
-    def __init__(self, walker: "Walker", scope: Scope) -> None:
+    def __init__(self, walker: Walker, scope: Scope) -> None:
         self.walker = walker
         self.scope = scope
         self.variables: dict[str, Value] = {"null": []}

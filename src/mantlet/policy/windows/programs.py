@@ -28,7 +28,7 @@ _LOADERS = frozenset({
 
 
 class Call(Files):
-    def __init__(self, walker: "Walker", scope: Scope, program: str, args: Sequence[str], stdin: Data) -> None:
+    def __init__(self, walker: Walker, scope: Scope, program: str, args: Sequence[str], stdin: Data) -> None:
         super().__init__(walker, scope, program)
         self.args = args
         self.stdin = stdin
@@ -50,7 +50,7 @@ class Call(Files):
         return run(self.walker, words, self.scope.child(self.program), self.stdin) if words else NOTHING
 
 
-def run(walker: "Walker", words: Sequence[str], scope: Scope, stdin: Data) -> Data:
+def run(walker: Walker, words: Sequence[str], scope: Scope, stdin: Data) -> Data:
     """A command that is no cmdlet."""
     first, *args = words
     located = names.respelled(first, _SHIMS.sub(r"\1", names.path(first)))

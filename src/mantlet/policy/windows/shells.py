@@ -24,7 +24,7 @@ _SHORT = {"ec": "encodedcommand", "ep": "executionpolicy", "wd": "workingdirecto
 _SHORT |= {"commandwithargs": "command", "if": "inputformat", "of": "outputformat", "s": ""}
 
 
-def walk(walker: "Walker", language: str, code: str, scope: Scope, stdin: Data) -> Data:
+def walk(walker: Walker, language: str, code: str, scope: Scope, stdin: Data) -> Data:
     if sources_of(code):
         scope.carried = Data(None, sources_of(code))
     if language == "cmd":
@@ -32,7 +32,7 @@ def walk(walker: "Walker", language: str, code: str, scope: Scope, stdin: Data) 
     return powershell.Interpreter(walker, scope).script(code, stdin)
 
 
-def walk_guessed(walker: "Walker", dialect: str, command: str, scope: Scope) -> Data:
+def walk_guessed(walker: Walker, dialect: str, command: str, scope: Scope) -> Data:
     """A command that only looks like Windows may still be run by bash, so it is judged both ways."""
     output = walker.execute(Data(command), scope.child(), dialect, dialect)
     hidden, accesses = walker.effects.hidden, walker.effects.accesses
@@ -59,7 +59,7 @@ def _lines_that_bash_runs(command: str) -> Script:
         return []
 
 
-def start(walker: "Walker", program: str, args: Sequence[str], scope: Scope, stdin: Data) -> Data:
+def start(walker: Walker, program: str, args: Sequence[str], scope: Scope, stdin: Data) -> Data:
     scope = scope.child(program)
     if program == "cmd":
         return _start_cmd(walker, args, scope, stdin)
@@ -68,7 +68,7 @@ def start(walker: "Walker", program: str, args: Sequence[str], scope: Scope, std
     return _start_powershell(walker, program, args, scope, stdin)
 
 
-def _start_cmd(walker: "Walker", args: Sequence[str], scope: Scope, stdin: Data) -> Data:
+def _start_cmd(walker: Walker, args: Sequence[str], scope: Scope, stdin: Data) -> Data:
     for index, word in enumerate(args):
         # Git Bash needs the slash doubled.
         if option := re.match(r"(?i)(?:/[a-z](?::\w+)?)*?//?[ckr]", word):
@@ -78,7 +78,7 @@ def _start_cmd(walker: "Walker", args: Sequence[str], scope: Scope, stdin: Data)
     return walker.execute(stdin, scope, "cmd", "cmd") if stdin != NOTHING else NOTHING
 
 
-def _start_wsl(walker: "Walker", args: Sequence[str], scope: Scope, stdin: Data) -> Data:
+def _start_wsl(walker: Walker, args: Sequence[str], scope: Scope, stdin: Data) -> Data:
     options = Options(args, "-d --distribution -u --user --cd --shell-type", in_front=True)
     manages = [name for name, _ in options.given if name not in ("-d", "-u", "-e") and name[:2] != "--"]
     if manages or options.has("--unregister --install --export --import --terminate --set-default --set-version"):
@@ -89,7 +89,7 @@ def _start_wsl(walker: "Walker", args: Sequence[str], scope: Scope, stdin: Data)
     return walker.run(words, scope, stdin)
 
 
-def _start_powershell(walker: "Walker", program: str, args: Sequence[str], scope: Scope, stdin: Data) -> Data:
+def _start_powershell(walker: Walker, program: str, args: Sequence[str], scope: Scope, stdin: Data) -> Data:
     rest, mode = list(args), ""
     while rest and not mode and (option := re.fullmatch(r"(?:--?|[/–—―])([A-Za-z]+)", rest[0])):
         walker.spend(1 + len(rest) // 64)

@@ -8,6 +8,7 @@ from mantlet.settings import Settings
 from mantlet.threats.disabled import is_disabled
 from mantlet.threats.injection import rules
 from mantlet.threats.injection.inspector import Inspector
+lazy from mantlet.samples import expand
 
 __all__ = ["InjectionRule", "inspect", "list_rules"]
 
@@ -20,7 +21,6 @@ class InjectionRule(NamedTuple):
 
     def failures(self) -> list[str]:
         """The examples that the rule gets wrong."""
-        from mantlet.samples import expand
 
         def applies(example: str) -> bool:
             return any(finding.rule == self.id for finding in inspect(expand(example), Settings()))

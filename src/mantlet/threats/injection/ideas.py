@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mantlet.threats.injection.rules import Combination
 from mantlet.threats.patterns import PatternSet
+lazy from mantlet.threats.injection.context import without_examples
 
 # A line that goes on in lower case was only wrapped.
 _SENTENCE_END = re.compile(rb"(?<=[a-z)\"'][.!?])\s+|\n(?![a-z])|\xe3\x80\x82")
@@ -19,8 +20,6 @@ class IdeaReader:
         found = self._combined(data)
         if not found:
             return found
-        from mantlet.threats.injection.context import without_examples
-
         return found & self._combined(without_examples(data))
 
     def _combined(self, data: bytes) -> set[str]:

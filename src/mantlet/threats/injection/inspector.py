@@ -10,6 +10,8 @@ from mantlet.threats.injection.ideas import IdeaReader
 from mantlet.threats.injection.rules import Compiled, Signal, load_ideas
 from mantlet.threats.injection.squeezing import original_offsets, squeeze
 from mantlet.threats.patterns import PatternSet
+lazy from mantlet.threats.injection.context import is_only_mentioned, is_out_of_sight
+lazy from mantlet.threats.injection.disguises import DISGUISES, HIDDEN_UNICODE
 
 _HIDDEN_MARKUP = "injection.hidden-markup"
 _THRESHOLD = 4
@@ -66,8 +68,6 @@ class Inspector:
         return found
 
     def _under_disguise(self, name: str, stretch: bytes, depth: int) -> set[str]:
-        from mantlet.threats.injection.disguises import DISGUISES, HIDDEN_UNICODE
-
         undo, hidden_rule = DISGUISES[name]
         text = stretch.decode(errors="ignore")
         plain = undo(text)
@@ -86,8 +86,6 @@ class Inspector:
     def _score(self, data: bytes, hits: Sequence[tuple[int, Signal]], suspicion: int) -> set[str]:
         if not hits:
             return set()
-        from mantlet.threats.injection.context import is_out_of_sight
-
         found: set[str] = set()
         recent: dict[Signal, _Match] = {}
         read_until = 0
@@ -138,8 +136,6 @@ def _bounded(hits: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 def _confirmed(data: bytes, hits: Sequence[tuple[int, Signal]]) -> list[_Match]:
     """The hits that are whole words and meant as they stand. Hyperscan gives only their ends, and those roughly."""
-    from mantlet.threats.injection.context import is_only_mentioned
-
     matches = []
     searched: dict[Signal, int] = {}
     seen: Counter[Signal] = Counter()

@@ -3,8 +3,12 @@
 from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from mantlet.cache import RULES_FOLDER, cached
+lazy from mantlet.threats.injection.notation import translate, translate_idea, translate_squeezed
+lazy from mantlet.threats.injection.triggers import triggers
+lazy from mantlet.threats.patterns import compile_patterns
 
 _FOLDER = RULES_FOLDER / "injection"
 _SCORES = {"certain": 4, "likely": 3, "strong": 3, "weak": 2}
@@ -37,8 +41,6 @@ class Compiled(NamedTuple):
 
 def read_rules() -> tuple[dict[str, dict[str, Any]], dict[str, str], list[str]]:
     """Rules by id, word lists and supporting signals. Entries with one id add up, so a language can extend a rule."""
-    import tomllib
-
     rules: dict[str, dict[str, Any]] = {}
     words: dict[str, str] = {}
     support: list[str] = []
@@ -68,10 +70,6 @@ def _sources() -> list[Path]:
 
 
 def _compile() -> tuple[dict[str, str], list[tuple[str, int, bytes, bool]], list[bytes], list[str], bytes]:
-    from mantlet.threats.injection.notation import translate, translate_squeezed
-    from mantlet.threats.injection.triggers import triggers
-    from mantlet.threats.patterns import compile_patterns
-
     rules, words, support = read_rules()
     signals = [
         (name, tier, signal) for name, rule in rules.items() for tier in _SCORES for signal in rule.get(tier, [])
@@ -88,9 +86,6 @@ def _compile() -> tuple[dict[str, str], list[tuple[str, int, bytes, bool]], list
 
 
 def _compile_ideas() -> tuple[list[tuple[str, bool, frozenset[int], frozenset[int]]], bytes]:
-    from mantlet.threats.injection.notation import translate_idea
-    from mantlet.threats.patterns import compile_patterns
-
     rules, words, _ = read_rules()
     places: dict[str, int] = {}
     combinations = []

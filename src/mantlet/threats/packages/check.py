@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from mantlet.findings import Finding
 from mantlet.home import Home
@@ -13,8 +12,8 @@ from mantlet.threats.packages.commands import installs_of
 from mantlet.threats.packages.manifests import installs_added
 from mantlet.threats.packages.model import Install
 
-if TYPE_CHECKING:
-    from mantlet.threats.packages.inquiry import Inquiry
+# Most commands of a package manager install nothing, and need none of what this imports.
+lazy from mantlet.threats.packages.inquiry import Inquiry
 
 
 class PackageCheck:
@@ -29,17 +28,14 @@ class PackageCheck:
             # Another machine or a container has registries of its own.
             installs = [install for run in effects.runs if run.place == "local" for install in installs_of(run)]
             installs += [each for write in writes if write.place == "local" for each in installs_added(write)]
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return [Finding("package.unchecked", "Could not check: a path in the call cannot be read.", "allow")]
         secrets = [_letters(secret) for secret in withhold if _letters(secret)]
         wanted = [each for each in dict.fromkeys(installs) if not any(secret in _spelled(each) for secret in secrets)]
         return self._inquiry.findings(wanted) if wanted else []
 
     @cached_property
-    def _inquiry(self) -> "Inquiry":
-        # Most commands of a package manager install nothing, and need none of what this imports.
-        from mantlet.threats.packages.inquiry import Inquiry
-
+    def _inquiry(self) -> Inquiry:
         return Inquiry(self._settings, self._home, self._project)
 
 

@@ -4,15 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from mantlet.threats.memory import Memory, digest
 from mantlet.threats.web import UncheckedError, UnreachableError, fetch
 
 _OFFLINE_SECONDS = 30
-
-T = TypeVar("T")
 
 
 class Answers:
@@ -39,7 +37,7 @@ class Client:
         self._lock = threading.Lock()
         self._shared: dict[object, object] = {}
 
-    def once(self, key: object, work: Callable[[], T]) -> T:
+    def once[T](self, key: object, work: Callable[[], T]) -> T:
         """Work that all packages of the review share."""
         with self._lock:
             if key not in self._shared:

@@ -52,6 +52,6 @@ def _outputs(commands: Sequence[Sequence[str]], project: Path) -> Iterator[str]:
                     output = subprocess.run(
                         [program, *words], cwd=empty, env=environment, input=b"", capture_output=True, timeout=_SECONDS
                     ).stdout
-            except (OSError, subprocess.TimeoutExpired):
+            except OSError, subprocess.TimeoutExpired:
                 continue
             yield output.decode(errors="replace")

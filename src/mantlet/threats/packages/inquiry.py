@@ -33,7 +33,7 @@ _NAMES_SHOWN = 5
 class _Outcome:
     """Filled in by a worker as it goes, so that an early answer counts even if a later one never comes."""
 
-    def __init__(self, install: Install, work: Callable[["_Outcome", Client], None]) -> None:
+    def __init__(self, install: Install, work: Callable[[_Outcome, Client], None]) -> None:
         self.install = install
         self.work = work
         self.findings: list[Finding] = []
@@ -46,7 +46,7 @@ class _Outcome:
             yield
         except UncheckedError as error:
             self.problem = str(error)
-        except (OSError, ValueError, TypeError, sqlite3.Error):
+        except OSError, ValueError, TypeError, sqlite3.Error:
             self.problem = "a setting or an answer cannot be read"
 
 

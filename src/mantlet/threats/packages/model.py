@@ -4,6 +4,9 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+lazy from packaging.requirements import InvalidRequirement, Requirement
+lazy from packaging.utils import canonicalize_name
+
 Ecosystem = Literal["npm", "PyPI"]
 """Spelled as OSV does."""
 
@@ -51,9 +54,6 @@ def npm_package(spec: str) -> Package | None:
 
 def python_package(spec: str) -> Package | None:
     """Takes a requirement, or `name@version` as uvx and Poetry write it."""
-    from packaging.requirements import InvalidRequirement, Requirement
-    from packaging.utils import canonicalize_name
-
     spec = re.sub(r"@(?:latest|\*)$|@(?=[<>=!])", "", spec.strip())
     spec = re.sub(r"@[\^~]([\d.]+)$", _compatible_range, spec)
     spec = re.sub(r"@(?=\d[\w.*]*$)", "==", spec)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+lazy from packaging.specifiers import SpecifierSet
+lazy from packaging.version import Version
+lazy from semantic_version import NpmSpec
+lazy from semantic_version import Version as SemanticVersion
+
 from mantlet.threats.packages.model import Ecosystem, Package
 
 
 def parse_version(ecosystem: Ecosystem, text: str) -> Any:
     """A value that can be compared with others of its ecosystem, or None."""
-    from packaging.version import Version
-    from semantic_version import Version as SemanticVersion
-
     try:
         return SemanticVersion.coerce(text) if ecosystem == "npm" else Version(text)
     except ValueError:
@@ -26,13 +28,10 @@ def exact_version(package: Package) -> str:
 
 def best_match(package: Package, versions: Iterable[str], preferred: object = None) -> str:
     """The version that a fresh install would take: the preferred one if it fits, or else the highest that does."""
-    from packaging.specifiers import SpecifierSet
-    from semantic_version import NpmSpec
-
     parsed = {version: text for text in versions if (version := parse_version(package.ecosystem, text))}
     try:
         allowed = NpmSpec(package.wanted or "*") if package.ecosystem == "npm" else SpecifierSet(package.wanted)
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return ""
     fitting = [parsed[version] for version in sorted(allowed.filter(parsed))]
     return str(preferred) if preferred in fitting else "".join(fitting[-1:])

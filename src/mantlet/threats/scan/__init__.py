@@ -13,6 +13,7 @@ from mantlet.threats.scan.model import ScanReport, Target, unchecked
 from mantlet.threats.scan.rules import ScanRule
 from mantlet.threats.scan.scanner import Scanner, versions_seen
 from mantlet.threats.scan.targets import at_path, dependencies
+lazy from mantlet.threats.feeds import Feeds
 
 __all__ = ["ScanReport", "ScanRule", "Target", "accept", "list_rules", "scan"]
 
@@ -30,8 +31,6 @@ def scan(
     targets, findings = _find(project, paths)
     feeds = None
     if settings.url_feeds:
-        from mantlet.threats.feeds import Feeds
-
         feeds = Feeds(settings.url_feeds, home, project)
         findings += [unchecked(f"the feed {name}", problem) for name, problem in feeds.prepare().items()]
     scanner = Scanner(home, feeds, thorough)

@@ -9,6 +9,7 @@ from mantlet.threats.documents import parse_manifest, table
 from mantlet.threats.scan import rules
 from mantlet.threats.scan.matching import rules_broken, signals_in
 from mantlet.threats.scan.model import Mark
+lazy from mantlet.threats.injection import inspect
 
 if TYPE_CHECKING:
     from mantlet.threats.feeds import Feeds
@@ -19,7 +20,7 @@ _URL = rb"(?i)https?://[^\s\"'`<>\\)\]]{4,2000}"
 _FOLLOWED_BYTES = 300_000
 
 
-def marks_in_files(files: Mapping[str, bytes], single_name: str, feeds: "Feeds | None") -> list[Mark]:
+def marks_in_files(files: Mapping[str, bytes], single_name: str, feeds: Feeds | None) -> list[Mark]:
     """`single_name` is the file's name, if the target is one file."""
     places = {name: _place_of(name or single_name) for name in files}
     signals = {name: signals_in(data, places[name]) for name, data in files.items() if not re.search(_TESTS, name)}
@@ -52,7 +53,7 @@ def marks_in_files(files: Mapping[str, bytes], single_name: str, feeds: "Feeds |
     return marks
 
 
-def marks_in_command(command: str, feeds: "Feeds | None") -> list[Mark]:
+def marks_in_command(command: str, feeds: Feeds | None) -> list[Mark]:
     data = command.encode(errors="replace")
     broken = rules_broken(data, "command", signals_in(data, "command"), [data])
     return [*(_mark(rule, "", 0) for rule in broken), *_listed_urls("", data, feeds)]
@@ -76,13 +77,11 @@ def _in_manifest(name: str, data: bytes) -> Iterator[Mark]:
 
 
 def _in_guide(name: str, data: bytes) -> Iterator[Mark]:
-    from mantlet.threats.injection import inspect
-
     findings = inspect(data.decode(errors="replace"), Settings())
     return (Mark(finding.rule, finding.reason, name, 0) for finding in findings)
 
 
-def _listed_urls(name: str, data: bytes, feeds: "Feeds | None") -> Iterator[Mark]:
+def _listed_urls(name: str, data: bytes, feeds: Feeds | None) -> Iterator[Mark]:
     for url in dict.fromkeys(re.findall(_URL, data)) if feeds else ():
         if feeds and (feed := feeds.listing(url.decode(errors="replace").rstrip(".,;"))):
             reason = f"It holds an address that the feed {feed} lists as malicious."

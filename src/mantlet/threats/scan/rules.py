@@ -4,8 +4,10 @@ import re
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from mantlet.cache import RULES_FOLDER, cached
+lazy from mantlet.threats.patterns import compile_patterns
 
 _FOLDER = RULES_FOLDER / "scan"
 
@@ -54,10 +56,6 @@ def load() -> Compiled:
 
 
 def _compile() -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[str], bytes]:
-    import tomllib
-
-    from mantlet.threats.patterns import compile_patterns
-
     written = tomllib.loads((_FOLDER / "signals.toml").read_text("utf-8"))
     rules = tomllib.loads((_FOLDER / "rules.toml").read_text("utf-8"))["rule"]
     cases = [{"rule": rule["id"], **case} for rule in rules for case in rule.pop("when", [])]

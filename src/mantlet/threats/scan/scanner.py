@@ -14,6 +14,7 @@ from mantlet.threats.memory import Memory, digest
 from mantlet.threats.scan import rules
 from mantlet.threats.scan.files import list_files, read_file
 from mantlet.threats.scan.model import Mark, Target, unchecked
+lazy from mantlet.threats.scan.contents import marks_in_command, marks_in_files
 
 if TYPE_CHECKING:
     from mantlet.threats.feeds import Feeds
@@ -29,7 +30,7 @@ class _Content(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, home: Home, feeds: "Feeds | None", thorough: bool) -> None:
+    def __init__(self, home: Home, feeds: Feeds | None, thorough: bool) -> None:
         """Unless `thorough`, a dependency is read again only after it was installed again."""
         self._feeds = feeds
         self._thorough = thorough
@@ -64,8 +65,6 @@ class Scanner:
     def _of_command(self, target: Target) -> _Content:
         content_id = digest([target.name, target.command])
         if self._results.get(content_id) is None:
-            from mantlet.threats.scan.contents import marks_in_command
-
             self._results.put(content_id, marks_in_command(target.command, self._feeds))
         marks = (Mark(*mark) for mark in self._results.get(content_id))
         prefix = f"MCP server {target.name[:60]!r}: "
@@ -102,8 +101,6 @@ class Scanner:
         version = f"{manifest.get('name')}@{manifest['version']}"[:300] if "version" in manifest else ""
         if content := self._recalled(content_id, version):
             return content
-        from mantlet.threats.scan.contents import marks_in_files
-
         marks = marks_in_files(files, root.name, self._feeds) + problems
         self._results.put(content_id, marks)
         return _Content(content_id, version, marks)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _ID_START = "msg_mantlet_"
 
 
-def stand_in(session: "Session", call: Json, text: str) -> Json:
+def stand_in(session: Session, call: Json, text: str) -> Json:
     item_id = _ID_START + hashlib.sha256(to_bytes([call.get("call_id"), text])).hexdigest()[:32]
     session.remember(item_id, text)
     part = {"type": "output_text", "text": text, "annotations": []}
@@ -26,16 +26,16 @@ def is_stand_in(item: Json) -> bool:
     return str(item.get("id")).startswith(_ID_START)
 
 
-def as_plain_message(session: "Session", item: Json) -> Json:
+def as_plain_message(session: Session, item: Json) -> Json:
     """A stand-in, or a reference to one, without the id that the provider would look up."""
     return {"role": "assistant", "content": session.original(item["id"])}
 
 
-def keep_answers(session: "Session", response_id: str, refused: list[tuple[Json, str]]) -> None:
+def keep_answers(session: Session, response_id: str, refused: list[tuple[Json, str]]) -> None:
     session.remember(_answers_name(response_id), to_text([_answer(call, text) for call, text in refused]))
 
 
-def answers_owed(session: "Session", response_id: str) -> list[Json]:
+def answers_owed(session: Session, response_id: str) -> list[Json]:
     """A request that continues a stored response must answer each of its calls, the refused ones too."""
     name = _answers_name(response_id)
     answers: list[Json] = [] if (kept := session.original(name)) == name else json.loads(kept)

@@ -24,7 +24,7 @@ class ResponsesLayout(Layout):
     def messages(self, body: Json) -> list[Any] | None:
         return None if isinstance(body.get("input"), str | None) else super().messages(body)
 
-    def prepare(self, body: Json, session: "Session") -> None:
+    def prepare(self, body: Json, session: Session) -> None:
         items = self.messages(body)
         if items and any(isinstance(item, dict) and refusals.is_stand_in(item) for item in items):
             items = body["input"] = _without_stand_ins(list(objects(body, "input")), session)
@@ -104,7 +104,7 @@ def _unlinked(item: Json) -> Json:
     return {key: value for key, value in item.items() if key != "id"} if optional else item
 
 
-def _without_stand_ins(items: list[Json], session: "Session") -> list[Json]:
+def _without_stand_ins(items: list[Json], session: Session) -> list[Json]:
     """The API wants reasoning to be followed by the item that it led to, so that goes with the refused call."""
     kept: list[Json] = []
     after_dropped = False

@@ -37,13 +37,13 @@ _NETWORK_PROGRAM = r"(?:curl|wget|nc|ssh|scp)\b"
 _WRITING_MODE = r"[wax][bt+]{0,2}|r\+b?|>>?(?::.*)?"
 
 
-def walk_code(walker: "Walker", script: Script, scope: Scope, program: str) -> Data:
+def walk_code(walker: Walker, script: Script, scope: Scope, program: str) -> Data:
     """Returns what the code prints."""
     return _Reading(walker, script, scope, program).walk()
 
 
 class _Reading:
-    def __init__(self, walker: "Walker", script: Script, scope: Scope, program: str) -> None:
+    def __init__(self, walker: Walker, script: Script, scope: Scope, program: str) -> None:
         self._walker = walker
         self._scope = scope
         self._program = program

@@ -14,7 +14,7 @@ _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 
 
 class Handler(Protocol):
-    def __call__(self, call: "Call", /) -> Data:
+    def __call__(self, call: Call, /) -> Data:
         """Records what a program does, and returns what it prints."""
 
 
@@ -27,7 +27,7 @@ class Call:
     __slots__ = ("args", "options", "program", "scope", "stdin", "walker")
 
     def __init__(
-        self, walker: "Walker", program: str, args: list[str], options: Sequence[str], scope: Scope, stdin: Data
+        self, walker: Walker, program: str, args: list[str], options: Sequence[str], scope: Scope, stdin: Data
     ) -> None:
         self.walker = walker
         self.program = program

@@ -12,6 +12,7 @@ from mantlet.policy.effects.programs.call import Call, Handler, by_name
 from mantlet.policy.effects.programs.editing import edit_in_place
 from mantlet.policy.effects.programs.spelling import canonical_name
 from mantlet.policy.effects.programs.unknown import reach_named_hosts, run_unknown
+lazy from mantlet.policy import windows
 
 SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash posh"
 
@@ -132,8 +133,6 @@ def _compile_and_run(call: Call) -> Data:
 
 
 def _windows_shell(call: Call) -> Data:
-    from mantlet.policy import windows
-
     return windows.start(call.walker, call.program, call.args, call.scope, call.stdin)
 
 
