@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-from mantlet import __version__
 from mantlet.files import stamp, write_private
 from mantlet.home import Home
+from mantlet.version import __version__
 
 RULES_FOLDER = Path(__file__).parent / "rules"
 

@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from mantlet import __version__
 from mantlet.audit import AuditLog
 from mantlet.core import model_texts
 from mantlet.core.approvals import Approvals
@@ -25,6 +24,7 @@ from mantlet.session import Session
 from mantlet.settings import Settings
 from mantlet.state.key import Key
 from mantlet.state.store import Store
+from mantlet.version import __version__
 from mantlet.watch import Watch
 lazy from mantlet.threats.scan import scan
 

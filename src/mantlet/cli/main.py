@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from mantlet import __version__
 from mantlet.cache import before_building
 from mantlet.errors import MantletError
 from mantlet.printable import printable
+from mantlet.version import __version__
 
 _SECTIONS = {
     "Set up": {

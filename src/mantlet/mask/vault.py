@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from mantlet import __version__
 from mantlet.detect import KnownValues
 from mantlet.detect.span import SECRET_TYPES, KnownValue
 from mantlet.mask.entry import Entry
 from mantlet.mask.placeholders import ID_LENGTH
 from mantlet.state.key import Key, keyed_digest
 from mantlet.state.store import USER, Shelf, Store, today
+from mantlet.version import __version__
 
 _ID_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
 _ID_PLACES = [len(_ID_ALPHABET) ** place for place in range(ID_LENGTH)]

@@ -9,12 +9,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from mantlet import __version__
 from mantlet.audit.reading import Selection, latest
 from mantlet.errors import MantletError
 from mantlet.findings import Decision
 from mantlet.guard import Guard
 from mantlet.json_walk import map_strings
+from mantlet.version import __version__
 
 _MOST_ENTRIES = 500
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)

@@ -6,11 +6,11 @@ from importlib.resources import files
 
 from aiohttp import web
 
-from mantlet import __version__
 from mantlet.detect.span import MODEL_TYPES, SECRET_TYPES
 from mantlet.guard import Guard
 from mantlet.server.bodies import Workers, read_request
 from mantlet.session import Session
+from mantlet.version import __version__
 from mantlet.wire.json_text import FormatError, Json, check_nesting, parse_object, to_bytes
 
 _SCOPE = "api"

@@ -9,7 +9,8 @@ from urllib.error import HTTPError
 from urllib.request import HTTPSHandler, OpenerDirector, Request, build_opener
 lazy import ssl
 
-from mantlet import __version__, limits
+from mantlet import limits
+from mantlet.version import __version__
 
 RESPONSE_BYTES = 128 * limits.MIB
 

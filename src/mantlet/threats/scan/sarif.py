@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from mantlet import __version__
 from mantlet.findings import Finding
 from mantlet.threats.scan import rules
 from mantlet.threats.scan.model import ScanReport
+from mantlet.version import __version__
 
 _INJECTION_SEVERITY = 7.0
 _ERROR_SEVERITY = 7.0
