@@ -23,7 +23,7 @@ async function timed(part, work) {
 }
 
 /** A request in the form of Chat Completions. Each step is a reply that reads a file, and what it read. */
-function bodyOf(system, steps) {
+function bodyOf(system, tools, steps) {
   const messages = steps.flatMap(({ id, text, input, output }) => [
     {
       role: "assistant",
@@ -64,14 +64,14 @@ async function version1() {
   };
   const send = async (messages) => {
     const request = { system: [system] };
+    const definitions = structuredClone(tools);
     await timed("hooks", async () => {
-      for (const [toolID, { description }] of Object.entries(tools))
-        await hooks["tool.definition"]({ toolID }, { description });
+      for (const [toolID, tool] of Object.entries(definitions)) await hooks["tool.definition"]({ toolID }, tool);
       await hooks["experimental.chat.messages.transform"]({}, { messages });
       await hooks["experimental.chat.system.transform"]({ sessionID }, request);
     });
     const steps = messages.map(({ parts: [, { text }, { callID, state }] }) => ({ id: callID, text, ...state }));
-    const body = bodyOf(request.system[0], steps);
+    const body = bodyOf(request.system[0], definitions, steps);
     await timed("backstop", () => fetch("http://127.0.0.1/v1/chat/completions", { headers, body }));
     return body;
   };
@@ -105,7 +105,7 @@ async function version2() {
     const steps = context.messages.flatMap(({ role, content: [{ text }, call] }, at) =>
       role === "tool" ? [] : [{ ...call, text, output: context.messages[at + 1].content[0].result.value }],
     );
-    const body = bodyOf(context.system[0].text, steps);
+    const body = bodyOf(context.system[0].text, context.tools, steps);
     const request = new Request("http://127.0.0.1/v1/chat/completions", { method: "POST", headers, body });
     await timed("backstop", () => hooks["http.request"]({ sessionID, request }));
     return body;
